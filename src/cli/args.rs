@@ -1,0 +1,105 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::report::{Format, GraphFormat};
+
+const AFTER_HELP: &str = "\
+With no command, certwire is a KRM function: it reads a ResourceList or a plain stream on stdin
+and answers in kind. Its functionConfig is a Certwire object or a ConfigMap, and may be empty.
+
+Exit status: 0 done, warnings included. 1 findings, a diff, or `strict` met something left
+untouched. 2 bad input, configuration or usage; nothing is written.";
+
+/// Moves the TLS of Kubernetes webhooks and aggregated APIs to cert-manager.
+#[derive(Parser)]
+#[command(name = "certwire", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args, Default)]
+pub struct Options {
+    /// A Certwire object or a ConfigMap with the configuration
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Set one configuration key, such as certificate.duration=2160h
+    #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_value)]
+    pub set: Vec<(String, String)>,
+    /// The namespace of objects that name none
+    #[arg(long, short, global = true, value_name = "NS")]
+    pub namespace: Option<String>,
+    /// Also write the messages to this file, for hosts that swallow stderr
+    #[arg(long, global = true, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Paths {
+    /// Files and directories of manifests; `-` or none for stdin
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Move an install to cert-manager, and print the result
+    Render {
+        #[command(flatten)]
+        input: Paths,
+        /// Write the files instead
+        #[arg(long, requires = "paths")]
+        in_place: bool,
+        /// Show the change and write nothing; exit 1 if there is one
+        #[arg(long)]
+        diff: bool,
+    },
+    /// Find TLS faults and deadlocks before they are applied
+    Check {
+        #[command(flatten)]
+        input: Paths,
+        /// How to print the findings
+        #[arg(long, value_enum, default_value = "text")]
+        format: Format,
+        /// The least severity that gives exit 1 [default: warning]
+        #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"])]
+        fail_on: Option<String>,
+    },
+    /// Write the same change as a kustomize Component that needs no plugin
+    Overlay {
+        #[command(flatten)]
+        input: Paths,
+        /// The Component's directory
+        #[arg(long, short, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// Show who trusts whom
+    Graph {
+        #[command(flatten)]
+        input: Paths,
+        /// How to draw it
+        #[arg(long, value_enum, default_value = "tree")]
+        format: GraphFormat,
+    },
+    /// Explain a rule of `check`, or list them all
+    Explain {
+        /// The rule's name
+        rule: Option<String>,
+    },
+    /// Print the JSON Schema of the configuration, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn key_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
+}

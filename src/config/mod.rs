@@ -1,0 +1,275 @@
+//! The configuration. Its doc comments become the descriptions in the JSON Schema.
+
+mod load;
+mod validate;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use load::{is_config, load, schema};
+pub use validate::unknown;
+
+use crate::recipes::{OverlayPath, Recipe, SecretAccess, Usage};
+
+pub const API_VERSION: &str = "certwire.dev/v1alpha1";
+pub const KIND: &str = "Certwire";
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Config {
+    /// What the function does.
+    pub mode: Mode,
+    /// Who makes the certificates.
+    pub provider: Provider,
+    /// The namespace of objects that name none. If empty, it is inferred from references to them.
+    pub namespace: String,
+    /// The cluster's DNS domain.
+    pub cluster_domain: String,
+    /// Where cert-manager runs.
+    pub cert_manager_namespace: String,
+    /// Your own Issuer or ClusterIssuer, in place of a private CA.
+    pub issuer_ref: Option<IssuerRef>,
+    /// Your own CA, for `provider: offline`.
+    pub ca: Ca,
+    /// The lifetime and key type of leaf certificates.
+    pub certificate: CertificateSettings,
+    /// What to do with installs that already use cert-manager.
+    pub existing: Existing,
+    /// What to do with a Job or deployer that makes the certificate.
+    pub bootstrap: Bootstrap,
+    /// Keep inline CA bundles, for the one release that cuts a live cluster over.
+    pub keep_ca_bundle: bool,
+    /// Annotate workloads so that Reloader restarts them when their certificate is renewed.
+    pub restart_on_renewal: bool,
+    /// Exit 1 if a render leaves a server untouched, or a check passes over one.
+    pub strict: bool,
+    /// The least severity of a finding that fails a check.
+    pub fail_on: FailOn,
+    /// What the manifests do not show about a Service's server.
+    pub services: Vec<ServiceSettings>,
+    /// Further pairs, such as a client certificate, and where to mount them.
+    pub certificates: Vec<ExtraCertificate>,
+    /// Webhooks that should skip some namespaces.
+    pub scope: Vec<Scope>,
+    /// Paths of overlays to replace, beside the built-in ones.
+    pub overlay_paths: Vec<OverlayPath>,
+    /// Your own recipes. They are tried before the built-in ones.
+    pub recipes: Vec<Recipe>,
+    /// Findings to silence.
+    pub ignore: Vec<Ignore>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            mode: Mode::Render,
+            provider: Provider::CertManager,
+            namespace: String::new(),
+            cluster_domain: "cluster.local".into(),
+            cert_manager_namespace: "cert-manager".into(),
+            issuer_ref: None,
+            ca: Ca::default(),
+            certificate: CertificateSettings::default(),
+            existing: Existing::Repair,
+            bootstrap: Bootstrap::Remove,
+            keep_ca_bundle: false,
+            restart_on_renewal: false,
+            strict: false,
+            fail_on: FailOn::Warning,
+            services: Vec::new(),
+            certificates: Vec::new(),
+            scope: Vec::new(),
+            overlay_paths: Vec::new(),
+            recipes: Vec::new(),
+            ignore: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// Rewrite the manifests.
+    Render,
+    /// Change nothing, and fail on findings.
+    Check,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Provider {
+    /// Emit Issuers and Certificates.
+    CertManager,
+    /// Mint the certificates here, and emit Secrets and CA bundles.
+    Offline,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Existing {
+    /// Mend what is broken, and nothing else.
+    Repair,
+    /// Also put a stable CA above a self-signed leaf, and mend a CA that its leaves cannot rely on.
+    Harden,
+    /// Change nothing.
+    Leave,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Bootstrap {
+    /// Remove it with its RBAC.
+    Remove,
+    /// Leave it in charge, and add the RBAC that it lacks.
+    Keep,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailOn {
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IssuerRef {
+    /// `Issuer` unless given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    pub name: String,
+    /// The API group of an external issuer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+}
+
+impl IssuerRef {
+    pub fn is_cluster_scoped(&self) -> bool {
+        self.kind.as_deref().is_some_and(|kind| kind.ends_with("ClusterIssuer"))
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Ca {
+    /// A PEM file with the CA's certificate, relative to the working directory.
+    pub cert_file: Option<String>,
+    /// A PEM file with the CA's key, relative to the working directory.
+    pub key_file: Option<String>,
+    /// A local-config Secret in the input that holds the CA as `tls.crt` and `tls.key`.
+    pub secret_name: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct CertificateSettings {
+    /// How long a leaf lasts, as a Go duration. `17520h` unless given.
+    pub duration: Option<String>,
+    /// How long before its end a leaf is renewed. Half of `duration` unless given.
+    pub renew_before: Option<String>,
+    /// The type of a leaf's key. `RSA` unless given; offline keys are always ECDSA.
+    pub algorithm: Option<Algorithm>,
+}
+
+impl CertificateSettings {
+    pub fn duration(&self) -> Duration {
+        self.duration
+            .as_deref()
+            .and_then(crate::k8s::duration)
+            .unwrap_or(Duration::from_hours(17520))
+    }
+
+    pub fn renew_before(&self) -> Duration {
+        self.renew_before.as_deref().and_then(crate::k8s::duration).unwrap_or(self.duration() / 2)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+pub enum Algorithm {
+    #[serde(rename = "RSA")]
+    Rsa,
+    #[serde(rename = "ECDSA")]
+    Ecdsa,
+    Ed25519,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ServiceSettings {
+    /// The Service, as `namespace/name`.
+    pub name: String,
+    /// Leave it, and the servers that are wired with it, untouched without a warning.
+    #[serde(default)]
+    pub skip: bool,
+    /// The container that serves it.
+    pub container: Option<String>,
+    /// The Secret that holds its pair.
+    pub secret_name: Option<String>,
+    /// The path from which the server reads its certificate.
+    pub cert_file: Option<String>,
+    /// The path from which the server reads its key.
+    pub key_file: Option<String>,
+    /// The path from which the server reads its CA.
+    pub ca_file: Option<String>,
+    /// Names for the certificate, beside the Service's own.
+    #[serde(default)]
+    pub dns_names: Vec<String>,
+    /// Key usages, beside those of a server.
+    #[serde(default)]
+    pub usages: Vec<Usage>,
+    /// Flags to set on the container, each as one word. Giving `args` or `env`, even empty, says
+    /// that the server will then not manage its own certificate.
+    pub args: Option<Vec<String>>,
+    /// Environment variables to set on the container; null removes one.
+    pub env: Option<BTreeMap<String, Option<String>>>,
+    /// How the server gets its Secret.
+    pub secret_access: Option<SecretAccess>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ExtraCertificate {
+    /// The name of the Certificate and of its Secret.
+    pub name: String,
+    /// The workload's namespace, if its name alone is ambiguous.
+    pub namespace: Option<String>,
+    /// The workload that gets the pair, such as `Deployment/proxy`.
+    pub workload: String,
+    /// The container that gets it, if there are several.
+    pub container: Option<String>,
+    /// The directory in which `tls.crt`, `tls.key` and `ca.crt` appear.
+    pub mount_path: String,
+    /// The subject's common name, which is a client's identity. `name` unless given.
+    pub common_name: Option<String>,
+    #[serde(default)]
+    pub dns_names: Vec<String>,
+    /// Extended key usages. `client auth` unless given.
+    #[serde(default)]
+    pub usages: Vec<Usage>,
+    /// Who signs it. Unless given, the top-level `issuerRef`, else a CA of its own.
+    pub issuer_ref: Option<IssuerRef>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Scope {
+    /// The name of a webhook, or of a webhook configuration for all its webhooks.
+    pub webhook: String,
+    /// The namespaces to skip. If none is listed, those in which the webhook deadlocks.
+    #[serde(default)]
+    pub exclude_namespaces: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    /// The rule's name.
+    pub rule: String,
+    /// `Kind/namespace/name` or `Kind/name`. Every resource unless given.
+    pub resource: Option<String>,
+    /// Why, for the next reader.
+    pub reason: Option<String>,
+}

@@ -1,0 +1,211 @@
+//! The constraints on a configuration that its types cannot express.
+
+use std::time::Duration;
+
+use super::{Ca, Config, Provider};
+use crate::k8s;
+
+/// The dotted path of a key, and what is wrong with it.
+type Fault = (String, String);
+
+/// A private CA is renewed this long before its end, and no leaf may outlive that.
+const LONGEST_LEAF: Duration = Duration::from_hours(26280);
+
+pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
+    lifetimes(config)?;
+    authority(config)?;
+    require(is_name(&config.cluster_domain), "clusterDomain", "must be a DNS name")?;
+    require(
+        is_name(&config.cert_manager_namespace),
+        "certManagerNamespace",
+        "must be a namespace's name",
+    )?;
+    let namespace = &config.namespace;
+    require(namespace.is_empty() || is_name(namespace), "namespace", "must be a namespace's name")?;
+    for (index, service) in config.services.iter().enumerate() {
+        let at = |key| format!("services.{index}.{key}");
+        let qualified = service
+            .name
+            .split_once('/')
+            .is_some_and(|(namespace, name)| is_name(namespace) && is_name(name));
+        require(qualified, &at("name"), "must be `namespace/name`")?;
+        require(
+            service.secret_name.as_deref().is_none_or(is_name),
+            &at("secretName"),
+            "must be a Secret's name",
+        )?;
+        require(
+            service.cert_file.is_some() == service.key_file.is_some(),
+            &at("keyFile"),
+            "give both `certFile` and `keyFile`",
+        )?;
+        for (key, path) in [
+            ("certFile", &service.cert_file),
+            ("keyFile", &service.key_file),
+            ("caFile", &service.ca_file),
+        ] {
+            require(
+                path.as_ref().is_none_or(|path| path.starts_with('/')),
+                &at(key),
+                "must be an absolute path",
+            )?;
+        }
+        flags(service.args.as_deref().unwrap_or_default(), &at("args"))?;
+    }
+    for (index, certificate) in config.certificates.iter().enumerate() {
+        let at = |key| format!("certificates.{index}.{key}");
+        require(is_name(&certificate.name), &at("name"), "must be a Secret's name")?;
+        require(
+            certificate.workload.contains('/'),
+            &at("workload"),
+            "must be `Kind/name`, such as `Deployment/proxy`",
+        )?;
+        require(
+            certificate.mount_path.starts_with('/'),
+            &at("mountPath"),
+            "must be an absolute path",
+        )?;
+        let common_name = certificate.common_name.as_ref().unwrap_or(&certificate.name);
+        require(common_name.len() <= 64, &at("commonName"), "must be at most 64 bytes")?;
+    }
+    for (index, scope) in config.scope.iter().enumerate() {
+        let valid = scope.exclude_namespaces.iter().all(|name| is_name(name));
+        require(valid, &format!("scope.{index}.excludeNamespaces"), "must list namespaces' names")?;
+    }
+    for (index, path) in config.overlay_paths.iter().enumerate() {
+        let (from, to) = (k8s::clean_path(&path.from), k8s::clean_path(&path.to));
+        require(
+            !from.is_empty() && !to.is_empty() && from != to,
+            &format!("overlayPaths.{index}"),
+            "needs two different paths",
+        )?;
+    }
+    for (index, recipe) in config.recipes.iter().enumerate() {
+        let at = |key| format!("recipes.{index}.{key}");
+        let mut matches = recipe.matches.iter().chain(&recipe.bootstrap);
+        require(
+            matches.all(|it| it.image.is_some() || !it.flags.is_empty()),
+            &at("match"),
+            "each entry needs an `image` or `flags`",
+        )?;
+        require(
+            recipe.cert_file.is_some() == recipe.key_file.is_some(),
+            &at("keyFile"),
+            "give both `certFile` and `keyFile`",
+        )?;
+        require(
+            recipe.min_validity.as_deref().is_none_or(|it| k8s::duration(it).is_some()),
+            &at("minValidity"),
+            "must be a Go duration",
+        )?;
+        flags(recipe.switch.as_ref().map_or(&[], |switch| &switch.args), &at("switch.args"))?;
+    }
+    match config
+        .ignore
+        .iter()
+        .enumerate()
+        .find(|(_, ignore)| !rules.contains(&ignore.rule.as_str()))
+    {
+        Some((index, ignore)) => {
+            Err((format!("ignore.{index}.rule"), unknown("rule", &ignore.rule, rules)))
+        }
+        None => Ok(()),
+    }
+}
+
+fn lifetimes(config: &Config) -> Result<(), Fault> {
+    let certificate = &config.certificate;
+    for (key, text) in [
+        ("certificate.duration", &certificate.duration),
+        ("certificate.renewBefore", &certificate.renew_before),
+    ] {
+        let valid = text.as_deref().is_none_or(|text| k8s::duration(text).is_some());
+        require(valid, key, "must be a Go duration such as `2160h`; there is no unit for days")?;
+    }
+    let (duration, renew_before) = (certificate.duration(), certificate.renew_before());
+    require(duration >= Duration::from_hours(1), "certificate.duration", "must be at least `1h`")?;
+    require(
+        duration <= Duration::from_hours(876_000),
+        "certificate.duration",
+        "must be at most `876000h`",
+    )?;
+    let private_ca = config.provider == Provider::CertManager && config.issuer_ref.is_none();
+    require(
+        !private_ca || duration <= LONGEST_LEAF,
+        "certificate.duration",
+        "must be at most `26280h`, or a leaf could outlive its CA",
+    )?;
+    require(
+        renew_before >= Duration::from_mins(5),
+        "certificate.renewBefore",
+        "must be at least `5m`",
+    )?;
+    require(
+        renew_before < duration,
+        "certificate.renewBefore",
+        "must be less than `certificate.duration`",
+    )
+}
+
+fn authority(config: &Config) -> Result<(), Fault> {
+    let (ca, offline) = (&config.ca, config.provider == Provider::Offline);
+    require(
+        offline || *ca == Ca::default(),
+        "ca",
+        "needs `provider: offline`; with cert-manager, use `issuerRef`",
+    )?;
+    require(
+        !offline || config.issuer_ref.is_none(),
+        "issuerRef",
+        "needs cert-manager; with `provider: offline`, use `ca`",
+    )?;
+    require(
+        ca.cert_file.is_some() == ca.key_file.is_some(),
+        "ca",
+        "give both `certFile` and `keyFile`",
+    )?;
+    require(
+        ca.cert_file.is_none() || ca.secret_name.is_none(),
+        "ca",
+        "give either files or `secretName`",
+    )?;
+    let Some(issuer) = &config.issuer_ref else { return Ok(()) };
+    require(is_name(&issuer.name), "issuerRef.name", "must be an issuer's name")?;
+    let built_in = matches!(issuer.kind.as_deref(), None | Some("Issuer" | "ClusterIssuer"));
+    require(
+        built_in || issuer.group.is_some(),
+        "issuerRef.kind",
+        "must be `Issuer` or `ClusterIssuer`, unless `group` is given",
+    )
+}
+
+fn flags(args: &[String], path: &str) -> Result<(), Fault> {
+    require(
+        args.iter().all(|arg| arg.starts_with('-')),
+        path,
+        "each must be one flag, such as `--name=value`",
+    )
+}
+
+fn require(holds: bool, path: &str, cause: &str) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err((path.into(), cause.into())) }
+}
+
+fn is_name(text: &str) -> bool {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '.');
+    k8s::placeholder::is_deferred(text)
+        || ((1..=253).contains(&text.len()) && text.chars().all(allowed))
+}
+
+/// Says that `word` is none of `known`, and suggests the nearest.
+pub fn unknown(what: &str, word: &str, known: &[&str]) -> String {
+    let score = |other: &str| strsim::jaro_winkler(&word.to_lowercase(), &other.to_lowercase());
+    match known
+        .iter()
+        .max_by(|a, b| score(a).total_cmp(&score(b)))
+        .filter(|nearest| score(nearest) > 0.7)
+    {
+        Some(nearest) => format!("unknown {what} `{word}`; did you mean `{nearest}`?"),
+        None => format!("unknown {what} `{word}`; expected one of {}", known.join(", ")),
+    }
+}

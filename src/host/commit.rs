@@ -1,0 +1,101 @@
+//! Writes several files as one step: all of them change, or none.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use tempfile::{Builder, TempPath};
+
+use super::files::FileChange;
+use crate::error::{Error, Result};
+
+pub fn write_all(changes: &[FileChange]) -> Result<()> {
+    let failed = |change: &FileChange, cause| {
+        Error::at(change.path.display(), format!("{cause}; no file was changed"))
+    };
+    // Everything that needs space happens first. What remains is renames.
+    let mut staged = Vec::new();
+    for change in changes {
+        staged.push(stage(change).map_err(|cause| failed(change, cause))?);
+    }
+    let mut done = Vec::new();
+    for (change, Staged { new, backup }) in changes.iter().zip(staged) {
+        let swapped = match new {
+            Some(new) => new.persist(&change.path).map_err(|failure| failure.error),
+            None => fs::remove_file(&change.path),
+        };
+        if let Err(cause) = swapped {
+            return Err(match roll_back(done) {
+                Ok(()) => failed(change, cause),
+                Err(second) => Error::at(
+                    change.path.display(),
+                    format!("{cause}; and undoing the other changes failed: {second}"),
+                ),
+            });
+        }
+        done.push((change.path.as_path(), backup));
+    }
+    Ok(())
+}
+
+struct Staged {
+    new: Option<TempPath>,
+    backup: Option<TempPath>,
+}
+
+fn stage(change: &FileChange) -> io::Result<Staged> {
+    let path = &change.path;
+    let directory = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let old = path.symlink_metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file, and is never written through"));
+    }
+    fs::create_dir_all(directory)?;
+    let mut builder = Builder::new();
+    builder.prefix(".certwire-");
+    let link = |backup: &Path| {
+        fs::hard_link(path, backup).or_else(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Err(cause),
+            _ => fs::copy(path, backup).map(drop),
+        })
+    };
+    let backup = old
+        .as_ref()
+        .map(|_| builder.make_in(directory, link))
+        .transpose()?
+        .map(|it| it.into_temp_path());
+    let Some(text) = &change.new else { return Ok(Staged { new: None, backup }) };
+
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
+        if change.holds_key || old.is_some() { 0o600 } else { 0o666 },
+    ));
+    let mut file = builder.tempfile_in(directory)?;
+    file.write_all(&change.encoding.encode(text))?;
+    if let Some(old) = old {
+        // Only root may give a file away; for others, it is theirs from now on.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file().sync_data()?;
+    Ok(Staged { new: Some(file.into_temp_path()), backup })
+}
+
+fn roll_back(done: Vec<(&Path, Option<TempPath>)>) -> io::Result<()> {
+    let mut outcome = Ok(());
+    for (path, backup) in done {
+        let restored = match backup {
+            Some(backup) => backup
+                .keep()
+                .map_err(|failure| failure.error)
+                .and_then(|backup| fs::rename(backup, path)),
+            None => fs::remove_file(path),
+        };
+        outcome = outcome.and(restored);
+    }
+    outcome
+}

@@ -1,0 +1,153 @@
+//! The changes to files that a plan comes to.
+
+use std::path::{Path, PathBuf};
+
+use super::{Input, placement, read, stream};
+use crate::error::{Error, Result};
+use crate::k8s::{Install, Kind, objects_in};
+use crate::overlay::{FILE_NAMES, Tree, component};
+use crate::plan::{Addition, Plan};
+use crate::source::Source;
+use crate::yaml::{self, Encoding};
+
+pub struct FileChange<'a> {
+    pub path: PathBuf,
+    /// The text before; `None` for a new file.
+    pub old: Option<&'a str>,
+    /// The text after; `None` deletes the file.
+    pub new: Option<String>,
+    pub encoding: Encoding,
+    pub holds_key: bool,
+}
+
+pub fn in_place<'a>(
+    input: &'a Input,
+    tree: &Tree,
+    install: &Install,
+    mut plan: Plan,
+) -> Result<Vec<FileChange<'a>>> {
+    let placement = placement::place(input, tree, install, &mut plan);
+    let mut changes = Vec::new();
+    for (source, rewrites) in input.sources.iter().zip(plan.into_rewrites(install, &input.sources))
+    {
+        if !rewrites.is_empty() {
+            let new = (!placement.emptied.contains(source.name.as_str()))
+                .then(|| stream::rewritten(source, &rewrites).map(|text| text.to_string()))
+                .transpose()?;
+            let old = Some(source.stream.text());
+            changes.push(FileChange {
+                path: source.name.clone().into(),
+                old,
+                new,
+                encoding: source.encoding,
+                holds_key: false,
+            });
+        }
+    }
+    for (path, additions) in placement.created {
+        let documents: Vec<_> =
+            additions.iter().map(|addition| yaml::document(&addition.node)).collect();
+        let text = input.sources[install[additions[0].beside].origin.source]
+            .stream
+            .with_line_breaks(&documents.join("---\n"));
+        changes.push(FileChange::new(
+            path.into(),
+            Some(text),
+            additions.iter().any(Addition::holds_key),
+        ));
+    }
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(changes)
+}
+
+/// Writes a Component into `directory`, in place of one generated earlier.
+pub fn component(
+    directory: &Path,
+    install: &Install,
+    plan: Plan,
+) -> Result<Vec<FileChange<'static>>> {
+    let files = component::files(install, plan);
+    let index = directory.join(FILE_NAMES[0]);
+    let earlier = index
+        .exists()
+        .then(|| Source::parse(index.display().to_string(), read::file(&index)?))
+        .transpose()?;
+    let earlier = earlier.filter(|source| source.stream.text().starts_with(component::HEADER));
+    let own: Vec<_> = earlier
+        .iter()
+        .flat_map(|it| it.stream.roots())
+        .flat_map(component::listed)
+        .filter(|name| !name.contains('/'))
+        .collect();
+    let foreign = |name: &&str| {
+        directory.join(name).exists()
+            && !own.contains(name)
+            && (earlier.is_none() || *name != FILE_NAMES[0])
+    };
+    if let Some(name) = files.keys().map(String::as_str).chain(FILE_NAMES).find(foreign) {
+        return Err(Error::at(
+            directory.join(name).display(),
+            "certwire did not write this file, and will not replace it; choose another --output",
+        ));
+    }
+    let stale = own
+        .iter()
+        .filter(|name| !files.contains_key(**name))
+        .map(|name| directory.join(name))
+        .filter(|path| path.exists());
+    let mut changes: Vec<_> = stale.map(|path| FileChange::new(path, None, false)).collect();
+    changes.extend(files.into_iter().map(|(name, file)| {
+        FileChange::new(directory.join(name), Some(file.text), file.holds_key)
+    }));
+    Ok(changes)
+}
+
+impl FileChange<'_> {
+    fn new(path: PathBuf, new: Option<String>, holds_key: bool) -> Self {
+        Self { path, old: None, new, encoding: Encoding::Utf8, holds_key }
+    }
+
+    /// The change as a unified diff, with no private key in it.
+    pub fn diff(&self) -> String {
+        let label = |side, exists| {
+            if exists { format!("{side}/{}", self.path.display()) } else { "/dev/null".into() }
+        };
+        let [old, new] =
+            [self.old, self.new.as_deref()].map(|text| redacted(text.unwrap_or_default()));
+        let diff = similar::TextDiff::from_lines(&old, &new);
+        diff.unified_diff()
+            .header(&label("a", self.old.is_some()), &label("b", self.new.is_some()))
+            .to_string()
+    }
+}
+
+/// `text` with the values of its Secrets left out, since diffs end up in logs.
+fn redacted(text: &str) -> String {
+    let Some(source) =
+        text.contains("Secret").then(|| Source::parse("", text.into()).ok()).flatten()
+    else {
+        return text.into();
+    };
+    let objects = objects_in(&source, 0).unwrap_or_default();
+    let secrets = objects.iter().filter(|object| object.kind == Kind::Secret);
+    let values =
+        secrets.flat_map(|it| it.node["data"].children().chain(it.node["stringData"].children()));
+    let mut spans: Vec<_> =
+        values.filter(|value| !value.text().is_empty()).filter_map(yaml::Node::span).collect();
+    spans.sort_by_key(|span| span.start);
+    let (mut output, mut copied) = (String::new(), 0);
+    for span in spans {
+        if let Some(kept) = text.get(copied..span.start) {
+            // The digest shows that a value changed, and nothing of the value.
+            let digest = ring::digest::digest(&ring::digest::SHA256, text[span.clone()].as_bytes());
+            let mark = if span.len() > 100 {
+                format!(" {:02x}{:02x}", digest.as_ref()[0], digest.as_ref()[1])
+            } else {
+                String::new()
+            };
+            output.extend([kept, &format!("(hidden{mark})")]);
+            copied = span.end;
+        }
+    }
+    output + &text[copied..]
+}

@@ -1,0 +1,54 @@
+//! Which file each new object goes in, and which files are left with nothing.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::Input;
+use super::input::Role;
+use crate::k8s::{Id, Install};
+use crate::overlay::{Files, Tree};
+use crate::plan::{Addition, Plan, numbered};
+
+pub struct Placement<'a> {
+    /// New files by path, with their objects, which are taken out of the plan.
+    pub created: BTreeMap<String, Vec<Addition>>,
+    pub emptied: HashSet<&'a str>,
+}
+
+/// Places the plan's additions, and updates the kustomizations that list their neighbours.
+pub fn place<'a>(
+    input: &Input,
+    tree: &Tree,
+    install: &Install<'a>,
+    plan: &mut Plan,
+) -> Placement<'a> {
+    let mut created: BTreeMap<String, Vec<Addition>> = BTreeMap::new();
+    let mut paths: HashMap<(Id, bool), String> = HashMap::new();
+    let (mut neighbours, listed) = (Vec::new(), tree.listed());
+    for addition in std::mem::take(&mut plan.additions) {
+        let neighbour = &install[addition.beside];
+        // Whoever names one file will apply that file alone.
+        let alone = |file: &str| {
+            input.roles[neighbour.origin.source] == Role::Named && !listed.contains(file)
+        };
+        let Some(file) = neighbour.file.filter(|file| addition.holds_key() || !alone(file)) else {
+            plan.additions.push(addition);
+            continue;
+        };
+        let path = paths.entry((neighbour.id, addition.holds_key())).or_insert_with(|| {
+            let directory = file.rfind('/').map_or("", |at| &file[..=at]);
+            let stem = format!("{directory}{}", addition.file_stem(install));
+            let path = numbered(&stem, |path| created.contains_key(path) || input.exists(path));
+            neighbours.push((file, path.clone()));
+            path
+        });
+        created.entry(path.clone()).or_default().push(addition);
+    }
+    let file = |id: &Id| install[*id].file;
+    let mut emptied: HashSet<_> = plan.removals.iter().filter_map(file).collect();
+    for object in install.objects().iter().filter(|object| !plan.removals.contains(&object.id)) {
+        emptied.remove(object.file.unwrap_or_default());
+    }
+    tree.relist(install, plan, &neighbours, &emptied);
+    plan.settle(install);
+    Placement { created, emptied }
+}

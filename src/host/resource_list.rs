@@ -1,0 +1,101 @@
+//! The KRM function protocol: a ResourceList in, and the same one out.
+
+use std::collections::HashSet;
+
+use super::{Input, placement, stream};
+use crate::config;
+use crate::error::Result;
+use crate::k8s::{Install, Object, Origin};
+use crate::overlay::Tree;
+use crate::plan::{Addition, Plan, annotate, draft_at};
+use crate::source::Source;
+use crate::yaml::{Node, Pieces};
+
+const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
+const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
+/// Only kpt sets these.
+const KPT: [&str; 2] =
+    ["internal.config.kubernetes.io/seqindent", "internal.config.kubernetes.io/package-path"];
+
+/// The ResourceList and its document's index, if that is what the input is.
+pub fn root(input: &Input) -> Option<(usize, &Node)> {
+    let [source] = &input.sources[..] else { return None };
+    let mut documents = source.stream.roots().enumerate().filter(|(_, root)| !root.is_null());
+    documents
+        .next()
+        .filter(|(_, root)| root["kind"].text() == "ResourceList" && documents.next().is_none())
+}
+
+pub fn function_config(input: &Input) -> Option<(&Source, &Node)> {
+    let config = &root(input)?.1["functionConfig"];
+    config.entries().next().map(|_| (&input.sources[0], config))
+}
+
+fn path(item: &Node) -> Option<&str> {
+    let annotations = &item["metadata"]["annotations"];
+    // The paths that `kustomize build` passes on are invented.
+    PATH.iter()
+        .find_map(|key| annotations[*key].as_str())
+        .filter(|_| annotations.get("kustomize.config.k8s.io/id").is_none())
+}
+
+fn items(input: &Input) -> &[Node] {
+    root(input).map_or(&[], |(_, root)| root["items"].items())
+}
+
+pub(super) fn paths(input: &Input) -> HashSet<String> {
+    items(input).iter().filter_map(path).map(String::from).collect()
+}
+
+/// kpt prints results itself, so they would show twice on stderr.
+pub fn prints_results(input: &Input) -> bool {
+    items(input)
+        .iter()
+        .any(|item| KPT.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
+}
+
+/// Gives items their files, and refuses a list that cannot be answered safely.
+pub(super) fn admit<'a>(input: &'a Input, objects: &mut [Object<'a>]) -> Result<()> {
+    let (source, list) = (&input.sources[0], root(input).map(|(_, root)| root));
+    if let Some(list) = list.filter(|list| !list["items"].is_sequence()) {
+        return Err(source.error(list, "a ResourceList needs a list of `items`"));
+    }
+    if let ([only], Some((_, config))) = (&*objects, function_config(input))
+        && (config::is_config(only.node) || only.node["kind"] == config["kind"])
+        && only.node["metadata"]["name"] == config["metadata"]["name"]
+        && path(only.node)
+            .is_none_or(|_| only.is_local_config() && only.annotation(KPT[0]).is_none())
+    {
+        let cause = "certwire was given only its own configuration; list it under \
+            `transformers:`, not `generators:`";
+        return Err(source.error(only.node, cause));
+    }
+    objects.iter_mut().for_each(|object| object.file = path(object.node));
+    Ok(())
+}
+
+pub fn render(
+    input: &Input,
+    tree: &Tree,
+    install: &Install,
+    mut plan: Plan,
+    results: Vec<Node>,
+) -> Result<Pieces> {
+    for (path, additions) in placement::place(input, tree, install, &mut plan).created {
+        for (index, Addition { mut node, beside }) in additions.into_iter().enumerate() {
+            PATH.iter().for_each(|key| annotate(&mut node, key, Some(&path)));
+            INDEX.iter().for_each(|key| annotate(&mut node, key, Some(&index.to_string())));
+            KPT.iter().for_each(|key| annotate(&mut node, key, install[beside].annotation(key)));
+            plan.additions.push(Addition { node, beside });
+        }
+    }
+    let mut rewrites = plan.into_rewrites(install, &input.sources);
+    if let Some((document, _)) = root(input).filter(|_| !results.is_empty()) {
+        let origin = Origin { source: 0, document, items: Vec::new() };
+        draft_at(&mut rewrites, &input.sources, &origin)
+            .entry("results")
+            .items_mut()
+            .extend(results);
+    }
+    stream::rewritten(&input.sources[0], &rewrites[0])
+}

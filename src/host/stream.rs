@@ -1,0 +1,53 @@
+//! Writes the result as one stream.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Input;
+use super::input::Role;
+use crate::error::Result;
+use crate::k8s::Install;
+use crate::overlay::is_kustomization_file;
+use crate::plan::Plan;
+use crate::source::Source;
+use crate::yaml::{Pieces, Rewrite};
+
+pub fn rewritten(source: &Source, rewrites: &BTreeMap<usize, Rewrite>) -> Result<Pieces> {
+    source
+        .stream
+        .rewrite_sharing(rewrites)
+        .map_err(|error| source.error_at(error.offset, error.message))
+}
+
+pub fn render(input: &Input, install: &Install, plan: Plan) -> Result<Pieces> {
+    // Kustomizations that were only found, patches and vendors' trees are nothing to apply.
+    let is_index = |&source: &usize| {
+        input.roles[source] == Role::Found && is_kustomization_file(&input.sources[source].name)
+    };
+    let shown: HashSet<_> = install
+        .objects()
+        .iter()
+        .map(|object| object.origin.source)
+        .filter(|source| !is_index(source))
+        .collect();
+    let rewrites = plan.into_rewrites(install, &input.sources);
+    if let [source] = &input.sources[..] {
+        return rewritten(source, &rewrites[0]);
+    }
+    let mut output = String::new();
+    for (_, (source, rewrites)) in
+        input.sources.iter().zip(&rewrites).enumerate().filter(|(index, _)| shown.contains(index))
+    {
+        let text = rewritten(source, rewrites)?.to_string();
+        let text = if text.ends_with('\n') {
+            text
+        } else {
+            Source::parse(&*source.name, text.into())?.stream.terminated()
+        };
+        let text = text.trim_start_matches('\u{feff}');
+        if !text.starts_with("---") {
+            output.push_str("---\n");
+        }
+        output.push_str(text);
+    }
+    Ok(output.into())
+}

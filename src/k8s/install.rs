@@ -1,0 +1,134 @@
+//! All objects of the input, indexed by identity.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use super::{Id, Kind, Object, namespace};
+use crate::obstacle::Obstacle;
+
+pub struct Install<'a> {
+    objects: Vec<Object<'a>>,
+    by_kind: HashMap<Kind, Vec<Id>>,
+    current: HashMap<(Kind, &'a str, &'a str), Id>,
+    /// Objects by any namespace and any name that they have had; `None` where several fit.
+    earlier: HashMap<(Kind, &'a str, &'a str), Option<Id>>,
+    /// Earlier, equal definitions of an object in the same source.
+    copies: HashMap<Id, Vec<Id>>,
+    /// The host is `kustomize build`, which substitutes `$(VARS)` after the function has run.
+    pub in_kustomize: bool,
+}
+
+impl<'a> Install<'a> {
+    /// `namespace` is that of objects that name none. If empty, it is inferred.
+    pub fn new(mut objects: Vec<Object<'a>>, namespace: &'a str) -> Self {
+        let default =
+            Some(namespace).filter(|it| !it.is_empty()).or_else(|| namespace::infer(&objects));
+        for (index, object) in objects.iter_mut().enumerate() {
+            object.id = Id(index);
+            if object.kind.is_cluster_scoped() {
+                object.namespace = "";
+            } else if object.namespace.is_empty() && object.kind != Kind::Other {
+                object.namespace = default.unwrap_or_default();
+            }
+        }
+        let mut install = Self {
+            in_kustomize: objects
+                .iter()
+                .any(|it| it.annotation("kustomize.config.k8s.io/id").is_some()),
+            objects,
+            by_kind: HashMap::new(),
+            current: HashMap::new(),
+            earlier: HashMap::new(),
+            copies: HashMap::new(),
+        };
+        // As in an apply, the last definition wins.
+        for index in (0..install.objects.len()).rev() {
+            install.register(Id(index));
+        }
+        let Self { objects, by_kind, .. } = &mut install;
+        for ids in by_kind.values_mut() {
+            ids.sort_by_key(|id| (objects[id.0].namespace, objects[id.0].name, *id));
+        }
+        install
+    }
+
+    fn register(&mut self, id: Id) {
+        let object = &self.objects[id.0];
+        let kind = object.kind;
+        if !matches!(kind, Kind::Other | Kind::Kustomization) {
+            if object.is_local_config() || object.name.is_empty() {
+                return;
+            }
+            let last = *self.current.entry((kind, object.namespace, object.name)).or_insert(id);
+            if last != id {
+                return self.note_duplicate(id, last);
+            }
+            let namespaces = object.previous_identities().map(|(namespace, _)| namespace);
+            let written =
+                Some(object.written_namespace()).filter(|it| !it.is_empty()).unwrap_or("default");
+            let moved = (!object.namespace.is_empty()).then_some(written);
+            for namespace in namespaces.chain([object.namespace]).chain(moved) {
+                let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
+                for name in object.names() {
+                    if (namespace, name) != (object.namespace, object.name) {
+                        let known = self.earlier.entry((kind, namespace, name)).or_insert(Some(id));
+                        *known = known.filter(|&known| known == id);
+                    }
+                }
+            }
+        }
+        self.by_kind.entry(kind).or_default().push(id);
+    }
+
+    fn note_duplicate(&mut self, id: Id, last: Id) {
+        let (this, other) = (&self[id], &self[last]);
+        let caveat = match (this.file, other.file) {
+            (Some(one), Some(two)) if one != two => Obstacle::new(
+                format!("both {one} and {two} define {this}, and two overlays are not one install"),
+                "run certwire on one overlay, or `kustomize build OVERLAY | \
+                 certwire overlay --output DIR`",
+            ),
+            _ if this.node != other.node => {
+                Obstacle::new(format!("{this} is defined twice, differently"), "keep one")
+            }
+            _ => return self.copies.entry(last).or_default().push(id),
+        };
+        self.objects[last.0].caveat.get_or_insert(caveat);
+    }
+
+    /// Every object in input order, with duplicates and local configuration.
+    pub fn objects(&self) -> &[Object<'a>] {
+        &self.objects
+    }
+
+    /// The objects of one kind, sorted by namespace and name.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Object<'a>> {
+        self.by_kind.get(&kind).into_iter().flatten().map(|&id| &self[id])
+    }
+
+    /// The object that has this name now. Cluster-scoped kinds ignore `namespace`.
+    pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Object<'a>> {
+        let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
+        self.current.get(&(kind, namespace, name)).map(|&id| &self[id])
+    }
+
+    /// The object that a reference means, by its current name or an earlier one.
+    pub fn resolve(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Object<'a>> {
+        let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
+        self.get(kind, namespace, name)
+            .or_else(|| Some(&self[(*self.earlier.get(&(kind, namespace, name))?)?]))
+    }
+
+    /// Equal definitions of an object, which must change with it.
+    pub fn copies(&self, id: Id) -> &[Id] {
+        self.copies.get(&id).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'a> Index<Id> for Install<'a> {
+    type Output = Object<'a>;
+
+    fn index(&self, id: Id) -> &Object<'a> {
+        &self.objects[id.0]
+    }
+}

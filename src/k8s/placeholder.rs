@@ -1,0 +1,20 @@
+//! Text that stands in for a name.
+
+/// What kubebuilder's scaffold leaves for `replacements` to fill in.
+const SCAFFOLD: [&str; 4] =
+    ["SERVICE_NAME", "SERVICE_NAMESPACE", "CERTIFICATE_NAME", "CERTIFICATE_NAMESPACE"];
+
+/// A kustomize `$(VAR)` or a scaffold's marker, which nothing fills in once the build is over.
+pub fn is_unresolved(text: &str) -> bool {
+    text.contains("$(") || text.split(['.', '/']).any(|part| SCAFFOLD.contains(&part))
+}
+
+/// A `${VAR}`, which Flux or clusterctl fills in just before the apply.
+pub fn is_deferred(text: &str) -> bool {
+    text.contains("${")
+}
+
+/// The Service reference that controller-gen writes into every webhook configuration.
+pub fn is_scaffold_service(namespace: &str, name: &str) -> bool {
+    namespace == "system" && name == "webhook-service"
+}

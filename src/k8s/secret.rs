@@ -1,0 +1,45 @@
+//! The contents of a Secret in the input.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::Object;
+use crate::yaml::Node;
+
+pub const CERT_KEY: &str = "tls.crt";
+pub const KEY_KEY: &str = "tls.key";
+pub const CA_KEY: &str = "ca.crt";
+
+pub fn keys<'a>(secret: &Object<'a>) -> impl Iterator<Item = &'a str> {
+    secret.node["data"].entries().chain(secret.node["stringData"].entries()).map(|(key, _)| key)
+}
+
+/// The node that holds `key`; null if there is none.
+pub fn node<'a>(secret: &Object<'a>, key: &str) -> &'a Node {
+    secret.node["stringData"].get(key).unwrap_or(&secret.node["data"][key])
+}
+
+/// The decoded value of `key`; empty if it is absent or not base64.
+pub fn value(secret: &Object, key: &str) -> Vec<u8> {
+    match secret.node["stringData"][key].as_str() {
+        Some(text) => text.into(),
+        None => decode(secret.node["data"][key].text()),
+    }
+}
+
+pub fn decode(base64: &str) -> Vec<u8> {
+    BASE64_STANDARD.decode(base64.split_whitespace().collect::<String>()).unwrap_or_default()
+}
+
+pub fn encode(text: &str) -> String {
+    BASE64_STANDARD.encode(text)
+}
+
+/// Whether it only reserves the name, for something else to fill in.
+pub fn is_empty(secret: &Object) -> bool {
+    keys(secret).all(|key| node(secret, key).text().is_empty() || value(secret, key) == b"\n")
+}
+
+pub fn is_sops_encrypted(secret: &Object) -> bool {
+    secret.node["sops"].is_mapping()
+        || keys(secret).any(|key| node(secret, key).text().starts_with("ENC["))
+}

@@ -1,0 +1,64 @@
+//! Label selectors, evaluated against labels that may be known only in part.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kube_core::{Expression, SelectorExt};
+
+use crate::yaml::Node;
+
+/// Ordered so that `min` is "and" and `max` is "or".
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Answer {
+    No,
+    Unknown,
+    Yes,
+}
+
+impl From<bool> for Answer {
+    fn from(yes: bool) -> Self {
+        if yes { Self::Yes } else { Self::No }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Labels {
+    pub known: BTreeMap<String, String>,
+    /// There are no others.
+    pub complete: bool,
+}
+
+impl Labels {
+    pub fn of(labels: &Node) -> Self {
+        let known =
+            labels.entries().map(|(key, value)| (key.into(), value.text().into())).collect();
+        Self { known, complete: true }
+    }
+}
+
+/// Evaluates a `LabelSelector`. An absent one selects everything.
+pub fn selects(selector: &Node, labels: &Labels) -> Answer {
+    let equalities = selector["matchLabels"]
+        .entries()
+        .map(|(key, value)| (key, Some(Expression::Equal(key.into(), value.text().into()))));
+    let requirements =
+        selector["matchExpressions"].items().iter().map(|it| (it["key"].text(), expression(it)));
+    let answer = |(key, expression): (&str, Option<Expression>)| match expression {
+        Some(it) if labels.complete || labels.known.contains_key(key) => {
+            it.matches(&labels.known).into()
+        }
+        _ => Answer::Unknown,
+    };
+    equalities.chain(requirements).map(answer).min().unwrap_or(Answer::Yes)
+}
+
+fn expression(requirement: &Node) -> Option<Expression> {
+    let key = requirement["key"].text().to_owned();
+    let values: BTreeSet<_> = requirement["values"].strings().map(String::from).collect();
+    Some(match requirement["operator"].text() {
+        "In" => Expression::In(key, values),
+        "NotIn" => Expression::NotIn(key, values),
+        "Exists" => Expression::Exists(key),
+        "DoesNotExist" => Expression::DoesNotExist(key),
+        _ => return None,
+    })
+}

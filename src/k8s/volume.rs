@@ -1,0 +1,129 @@
+//! Volumes and mounts: which key of which Secret a path opens.
+
+use crate::yaml::{Node, Step};
+
+/// A Secret in a volume, on its own or as one source of a projection.
+#[derive(Clone, Copy)]
+pub struct SecretSource<'a> {
+    pub volume_index: usize,
+    projection: Option<usize>,
+    pub node: &'a Node,
+}
+
+pub(super) fn secret_sources(
+    volume_index: usize,
+    volume: &Node,
+) -> impl Iterator<Item = SecretSource<'_>> {
+    let projected = volume["projected"]["sources"].items().iter().enumerate();
+    std::iter::once((None, volume))
+        .chain(projected.map(|(index, source)| (Some(index), source)))
+        .map(move |(projection, holder)| SecretSource {
+            volume_index,
+            projection,
+            node: &holder["secret"],
+        })
+        .filter(|source| source.node.is_mapping())
+}
+
+impl<'a> SecretSource<'a> {
+    pub fn name_field(self) -> &'static str {
+        if self.projection.is_some() { "name" } else { "secretName" }
+    }
+
+    pub fn name(self) -> &'a str {
+        self.node[self.name_field()].text()
+    }
+
+    pub fn is_optional(self) -> bool {
+        self.node["optional"].is_true()
+    }
+
+    pub fn items(self) -> &'a [Node] {
+        self.node["items"].items()
+    }
+
+    /// The key that appears as `file`. With `items`, unlisted keys are hidden.
+    pub fn key_of<'f>(self, file: &'f str) -> Option<&'f str>
+    where
+        'a: 'f,
+    {
+        if self.items().is_empty() {
+            return Some(file).filter(|file| !file.contains('/'));
+        }
+        let item = self.items().iter().find(|item| clean_path(item["path"].text()) == file)?;
+        item["key"].as_str()
+    }
+
+    /// This source in a draft of its pod spec.
+    pub fn in_pod(self, pod: &mut Node) -> &mut Node {
+        use Step::{Index, Key};
+        let volume = pod.at_mut(&[Key("volumes"), Index(self.volume_index)]);
+        match self.projection {
+            Some(index) => {
+                volume.at_mut(&[Key("projected"), Key("sources"), Index(index), Key("secret")])
+            }
+            None => volume.entry("secret"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Mount<'a> {
+    pub node: &'a Node,
+    pub path: String,
+    pub volume: &'a Node,
+    pub volume_index: usize,
+}
+
+impl<'a> Mount<'a> {
+    pub fn sub_path(&self) -> Option<&'a str> {
+        let paths = ["subPath", "subPathExpr"].map(|field| self.node[field].text());
+        paths.into_iter().find(|path| !path.is_empty())
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = SecretSource<'a>> + use<'a> {
+        secret_sources(self.volume_index, self.volume)
+    }
+
+    pub fn is_empty_dir(&self) -> bool {
+        self.volume.get("emptyDir").is_some() || self.volume.entries().count() == 1
+    }
+
+    /// `path` below the mount point; empty for the mount point itself.
+    pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let rest = path.strip_prefix(self.path.trim_end_matches('/'))?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    /// The file of the volume that `path` opens.
+    pub fn file(&self, path: &str) -> Option<String> {
+        let parts = [self.sub_path().unwrap_or_default(), self.relative(path)?];
+        Some(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"))
+    }
+
+    /// The Secret and the key that `path` opens. The key is `None` if `items` hides it.
+    pub fn secret_behind(&self, path: &str) -> Option<(SecretSource<'a>, Option<String>)> {
+        let file = self.file(path)?;
+        let listed = self.secrets().find(|it| !it.items().is_empty() && it.key_of(&file).is_some());
+        let source = listed.or_else(|| self.secrets().min_by_key(|source| source.items().len()))?;
+        Some((source, source.key_of(&file).map(String::from)))
+    }
+}
+
+/// `path` without repeated or trailing slashes, `.` and `..`.
+pub fn clean_path(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+/// All of `path` before its last slash.
+pub fn parent_dir(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}

@@ -1,0 +1,135 @@
+//! Objects that run pods, and the indexes that find them.
+
+use std::collections::HashMap;
+
+use super::volume::secret_sources;
+use super::{Container, Id, Install, Kind, Object, SecretSource};
+use crate::yaml::{Node, Step};
+
+#[derive(Clone, Copy)]
+pub struct Workload<'a> {
+    pub object: &'a Object<'a>,
+    template: &'static [Step<'static>],
+}
+
+impl<'a> Workload<'a> {
+    const KINDS: [Kind; 7] = [
+        Kind::Deployment,
+        Kind::StatefulSet,
+        Kind::DaemonSet,
+        Kind::ReplicaSet,
+        Kind::Pod,
+        Kind::Job,
+        Kind::CronJob,
+    ];
+
+    pub fn new(object: &'a Object<'a>) -> Self {
+        use Step::Key;
+        let template: &[Step] = match object.kind {
+            Kind::Pod => &[],
+            Kind::CronJob => &[Key("spec"), Key("jobTemplate"), Key("spec"), Key("template")],
+            _ => &[Key("spec"), Key("template")],
+        };
+        Self { object, template }
+    }
+
+    pub fn id(self) -> Id {
+        self.object.id
+    }
+
+    /// Whether its pods run to completion.
+    pub fn is_batch(self) -> bool {
+        matches!(self.object.kind, Kind::Job | Kind::CronJob)
+            || matches!(self.pod()["restartPolicy"].text(), "Never" | "OnFailure")
+    }
+
+    pub fn pod(self) -> &'a Node {
+        &self.object.node.at(self.template)["spec"]
+    }
+
+    /// The pod spec in a draft of this workload.
+    pub fn pod_in(self, draft: &mut Node) -> &mut Node {
+        draft.at_mut(self.template).entry("spec")
+    }
+
+    pub fn pod_labels(self) -> &'a Node {
+        &self.object.node.at(self.template)["metadata"]["labels"]
+    }
+
+    pub fn service_account(self) -> &'a str {
+        let names = ["serviceAccountName", "serviceAccount"].map(|field| self.pod()[field].text());
+        names.into_iter().find(|name| !name.is_empty()).unwrap_or("default")
+    }
+
+    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("containers")
+    }
+
+    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed("initContainers")
+    }
+
+    pub fn all_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.init_containers().chain(self.containers())
+    }
+
+    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
+        let nodes = self.pod()[list].items().iter().enumerate();
+        nodes.map(move |(index, node)| Container { workload: self, list, index, node })
+    }
+
+    pub fn volumes(self) -> &'a [Node] {
+        self.pod()["volumes"].items()
+    }
+
+    /// The Secrets in its volumes, projected ones included.
+    pub fn secret_sources(self) -> impl Iterator<Item = SecretSource<'a>> {
+        self.volumes().iter().enumerate().flat_map(|(index, volume)| secret_sources(index, volume))
+    }
+}
+
+pub struct Workloads<'a> {
+    all: Vec<Workload<'a>>,
+    by_label: HashMap<(&'a str, &'a str, &'a str), Vec<usize>>,
+}
+
+impl<'a> Workloads<'a> {
+    pub fn new(install: &'a Install<'a>) -> Self {
+        // `kubectl get all` also lists what controllers made from the templates.
+        let is_copy = |it: &Object| {
+            matches!(it.kind, Kind::Pod | Kind::ReplicaSet)
+                && !it.node["metadata"]["ownerReferences"].items().is_empty()
+        };
+        let all: Vec<_> = Workload::KINDS
+            .iter()
+            .flat_map(|&kind| install.all(kind))
+            .filter(|it| !is_copy(it))
+            .map(Workload::new)
+            .collect();
+        let mut by_label: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, workload) in all.iter().enumerate() {
+            for (key, value) in workload.pod_labels().entries() {
+                by_label
+                    .entry((workload.object.namespace, key, value.text()))
+                    .or_default()
+                    .push(index);
+            }
+        }
+        Self { all, by_label }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = Workload<'a>> {
+        self.all.iter().copied()
+    }
+
+    /// The workloads whose pods carry all of `labels`. No labels select nothing, as in a Service.
+    pub fn labelled(&self, namespace: &str, labels: &Node) -> Vec<Workload<'a>> {
+        let carriers = labels.entries().map(|(key, value)| {
+            self.by_label.get(&(namespace, key, value.text())).map_or(&[][..], Vec::as_slice)
+        });
+        let rarest = carriers.min_by_key(|carriers| carriers.len()).unwrap_or_default();
+        let fits =
+            |it: &Workload| labels.entries().all(|(key, value)| it.pod_labels()[key] == *value);
+        rarest.iter().map(|&index| self.all[index]).filter(fits).collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! The `certwire` program.
+
+fn main() -> std::process::ExitCode {
+    certwire::main()
+}

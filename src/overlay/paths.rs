@@ -1,0 +1,139 @@
+//! Points references at a vendor's own cert-manager overlay.
+
+use super::Tree;
+use super::kustomization::{Kustomization, LISTS, before, is_remote, join};
+use crate::config::{Config, Provider};
+use crate::k8s::{Install, Kind, Object, clean_path, parent_dir};
+use crate::notice::Notice;
+use crate::plan::Plan;
+use crate::recipes::{OverlayPath, Recipe};
+use crate::yaml::Step::{self, Index, Key};
+
+pub struct Pair {
+    pub from: String,
+    pub to: String,
+    within: String,
+    /// The user gave it, and so vouches that the target exists.
+    pub own: bool,
+}
+
+impl Pair {
+    pub fn all(config: &Config, recipes: &[Recipe]) -> Vec<Self> {
+        let pair = |own, path: &OverlayPath| Self {
+            from: clean_path(&path.from),
+            to: clean_path(&path.to),
+            within: path.within.clone().unwrap_or_default(),
+            own,
+        };
+        let built_in =
+            recipes.iter().flat_map(|recipe| &recipe.overlay_paths).map(|path| pair(false, path));
+        // The vendors' overlays need cert-manager.
+        let built_in = built_in.filter(|_| config.provider == Provider::CertManager);
+        config.overlay_paths.iter().map(|path| pair(true, path)).chain(built_in).collect()
+    }
+
+    pub(super) fn applies_to(&self, context: &str) -> bool {
+        context.contains(&self.within)
+    }
+
+    /// `reference` with this pair's target. A remote one keeps its `?ref=`.
+    fn rewrite(&self, reference: &str) -> Option<String> {
+        let end = reference.find('?').unwrap_or(reference.len());
+        let path = reference[..end].trim_end_matches('/');
+        let head = before(path, &self.from).filter(|_| before(path, &self.to).is_none())?;
+        Some(format!("{head}{}{}", self.to, &reference[path.len()..]))
+    }
+}
+
+pub fn rewrite(tree: &Tree, install: &Install, pairs: &[Pair], plan: &mut Plan) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    for object in install.all(Kind::Kustomization).chain(install.all(Kind::Other)) {
+        let place = object
+            .file
+            .filter(|_| object.kind == Kind::Kustomization)
+            .map_or_else(|| object.to_string(), String::from);
+        for path in references(object) {
+            let (old, holder) =
+                (object.node.at(&path).text(), object.node.at(&path[..path.len() - 1]));
+            let context = format!(
+                "{} {}",
+                holder["repoURL"].text(),
+                join(parent_dir(object.file.unwrap_or_default()), old)
+            );
+            let Some((pair, new)) = pairs
+                .iter()
+                .filter(|pair| pair.applies_to(&context))
+                .find_map(|pair| Some((pair, pair.rewrite(old)?)))
+            else {
+                continue;
+            };
+            if holder.lists(&new) || object.caveat.is_some() {
+                continue;
+            }
+            if pair.own || exists(tree, object, &new) {
+                notices.push(
+                    Notice::info(
+                        Some(object.id),
+                        format!("{place}: uses the cert-manager overlay"),
+                    )
+                    .with("was", old)
+                    .with("now", &*new),
+                );
+                plan.edit(object).at_mut(&path).assign(new);
+            } else {
+                let help = format!(
+                    "if {new} exists at that version:\noverlayPaths:\n- from: {}\n  to: {}",
+                    pair.from, pair.to
+                );
+                notices.push(
+                    Notice::warning(
+                        Some(object.id),
+                        format!("{place}: {old} may have a cert-manager overlay"),
+                    )
+                    .with("help", help),
+                );
+            }
+        }
+    }
+    notices
+}
+
+/// Where an object names a directory to build.
+fn references(object: &Object) -> Vec<Vec<Step<'static>>> {
+    let items = |path: &[Step<'static>]| {
+        (0..object.node.at(path).items().len())
+            .map(|index| [path, &[Index(index)]].concat())
+            .collect::<Vec<_>>()
+    };
+    let sources = |spec: &[Step<'static>]| {
+        let all = [[spec, &[Key("source")]].concat()]
+            .into_iter()
+            .chain(items(&[spec, &[Key("sources")]].concat()));
+        all.map(|source| [&source[..], &[Key("path")]].concat()).collect()
+    };
+    match (object.node["apiVersion"].text().split('/').next(), object.kind_name()) {
+        _ if object.kind == Kind::Kustomization => {
+            LISTS.into_iter().flat_map(|list| items(&[Key(list)])).collect()
+        }
+        (Some("kustomize.toolkit.fluxcd.io"), "Kustomization") => {
+            vec![vec![Key("spec"), Key("path")]]
+        }
+        (Some("argoproj.io"), "Application") => sources(&[Key("spec")]),
+        (Some("argoproj.io"), "ApplicationSet") => {
+            sources(&[Key("spec"), Key("template"), Key("spec")])
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn exists(tree: &Tree, object: &Object, reference: &str) -> bool {
+    let Some(file) = object.file.filter(|_| !is_remote(reference)) else { return false };
+    if let Some(kustomization) = Kustomization::of(object) {
+        return tree.has_kustomization(&kustomization.resolve(reference));
+    }
+    // Flux and Argo CD start at the repository's root, which is some directory above the file.
+    let mut roots = std::iter::successors(Some(parent_dir(file)), |it| {
+        (!it.is_empty()).then(|| parent_dir(it))
+    });
+    roots.any(|root| tree.has_kustomization(&join(root, reference.trim_start_matches('/'))))
+}

@@ -1,0 +1,150 @@
+//! The files of the input as a kustomize tree.
+
+use std::collections::{HashMap, HashSet};
+
+use super::kustomization::{Kustomization, LISTS, before, is_within, join};
+use super::paths::Pair;
+use super::transforms;
+use crate::k8s::{Install, Kind, Object, parent_dir};
+use crate::plan::Plan;
+
+/// What a host can see of the files around the input.
+pub trait Files {
+    fn exists(&self, path: &str) -> bool;
+    fn read(&self, path: &str) -> Option<String>;
+}
+
+pub struct Tree<'a> {
+    pub(super) files: &'a dyn Files,
+    /// By directory.
+    pub(super) kustomizations: HashMap<&'a str, Kustomization<'a>>,
+    /// Directories and files that belong to a vendor who ships a cert-manager overlay.
+    vendored: HashSet<String>,
+    /// The roots of those vendors' trees.
+    pub vendors: Vec<String>,
+    patch_files: HashSet<String>,
+}
+
+impl<'a> Tree<'a> {
+    /// Reads the tree, and reduces `objects` to those that it installs as they are written.
+    pub fn new(objects: &mut Vec<Object<'a>>, pairs: &[Pair], files: &'a dyn Files) -> Self {
+        let kustomizations =
+            objects.iter().filter_map(Kustomization::of).map(|it| (it.directory(), it)).collect();
+        let mut tree = Self {
+            files,
+            kustomizations,
+            vendored: HashSet::new(),
+            vendors: Vec::new(),
+            patch_files: HashSet::new(),
+        };
+        if tree.kustomizations.is_empty() {
+            return tree;
+        }
+        tree.find_vendors(objects, pairs);
+        tree.patch_files =
+            tree.kustomizations.values().flat_map(|&it| transforms::auxiliary_files(it)).collect();
+        transforms::annotate(&tree, objects);
+        objects.retain(|object| object.file.is_none_or(|file| !tree.passes_over(file)));
+        for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_some()) {
+            object.kind = Kind::Kustomization;
+        }
+        tree
+    }
+
+    /// Whether a file is a vendor's, a patch or a generator's input.
+    pub fn passes_over(&self, file: &str) -> bool {
+        self.patch_files.contains(file) || self.is_vendored(file)
+    }
+
+    pub(super) fn is_vendored(&self, path: &str) -> bool {
+        let mut ancestors =
+            std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent_dir(path)));
+        !self.vendored.is_empty() && ancestors.any(|ancestor| self.vendored.contains(ancestor))
+    }
+
+    pub(super) fn has_kustomization(&self, directory: &str) -> bool {
+        self.kustomizations.contains_key(directory)
+            || super::FILE_NAMES.iter().any(|name| self.files.exists(&join(directory, name)))
+    }
+
+    fn find_vendors(&mut self, objects: &[Object], pairs: &[Pair]) {
+        let targets = self
+            .kustomizations
+            .keys()
+            .flat_map(|&directory| pairs.iter().map(move |pair| (directory, pair)));
+        let targets: Vec<_> = targets
+            .filter_map(|(directory, pair)| Some((directory, pair, before(directory, &pair.to)?)))
+            .collect();
+        for (target, pair, head) in targets {
+            if !pair.applies_to(target) || !self.has_kustomization(&join(head, &pair.from)) {
+                continue;
+            }
+            let shared = pair
+                .from
+                .split('/')
+                .zip(pair.to.split('/'))
+                .take_while(|(a, b)| a == b)
+                .map(|(a, _)| a);
+            let root = join(
+                head,
+                &if pair.own { shared.collect::<Vec<_>>().join("/") } else { String::new() },
+            );
+            // The user's own pair may lie at the top of their own repository.
+            if !pair.own
+                || objects.iter().filter_map(|it| it.file).any(|file| !is_within(file, &root))
+            {
+                self.vendored.insert(root.clone());
+                self.vendors.push(root);
+            }
+            // The overlay builds on the old path, so rewriting what it reaches would make a cycle.
+            let mut pending = vec![target.to_owned()];
+            while let Some(path) = pending.pop() {
+                let entries: Vec<_> = self
+                    .kustomizations
+                    .get(path.as_str())
+                    .into_iter()
+                    .flat_map(|it| it.entries())
+                    .collect();
+                let outside = !self.vendors.iter().any(|root| is_within(&path, root));
+                if (!outside || pair.own) && self.vendored.insert(path) {
+                    pending.extend(entries);
+                }
+            }
+        }
+        self.vendors.sort();
+        self.vendors.dedup();
+    }
+
+    /// Has kustomizations list each new file after its neighbour, and no longer list deleted ones.
+    pub fn relist(
+        &self,
+        install: &Install,
+        plan: &mut Plan,
+        created: &[(&str, String)],
+        deleted: &HashSet<&str>,
+    ) {
+        let mut followers: HashMap<_, Vec<_>> = HashMap::new();
+        for (neighbour, path) in created {
+            followers.entry(*neighbour).or_default().extend(path.rsplit('/').next());
+        }
+        for object in install.all(Kind::Kustomization) {
+            let Some(kustomization) = Kustomization::of(object) else { continue };
+            for list in LISTS.into_iter().filter(|list| object.node[*list].is_sequence()) {
+                let entries = plan.edit(object).entry(list).items_mut();
+                for entry in std::mem::take(entries) {
+                    let path = kustomization.resolve(entry.text());
+                    let directory =
+                        entry.text().rfind('/').map_or("", |at| &entry.text()[..=at]).to_owned();
+                    entries.extend((!deleted.contains(path.as_str())).then_some(entry));
+                    let names = followers.get(path.as_str()).into_iter().flatten();
+                    entries.extend(names.map(|name| format!("{directory}{name}").into()));
+                }
+            }
+        }
+    }
+
+    /// The files that some kustomization lists.
+    pub fn listed(&self) -> HashSet<String> {
+        self.kustomizations.values().flat_map(|it| it.entries()).collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! The facts about a PEM certificate that decide whether a TLS call succeeds.
+
+use std::net::IpAddr;
+
+use rcgen::PublicKeyData;
+use time::OffsetDateTime;
+use x509_parser::prelude::{FromDer, GeneralName, X509Certificate, X509Error};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Certificate {
+    der: Vec<u8>,
+    pub dns_names: Vec<String>,
+    pub ip_addresses: Vec<IpAddr>,
+    pub not_before: OffsetDateTime,
+    pub not_after: OffsetDateTime,
+    pub is_ca: bool,
+    /// No extended key usage rules serving out.
+    pub server_auth: bool,
+    /// The extended key usage is listed.
+    pub client_auth: bool,
+}
+
+/// The certificates in PEM text. What does not parse is passed over, as Go does.
+pub fn certificates(text: &[u8]) -> Vec<Certificate> {
+    let blocks = pem::parse_many(text).unwrap_or_default().into_iter();
+    blocks
+        .filter(|block| block.tag() == "CERTIFICATE")
+        .filter_map(|block| Certificate::parse(block.contents()))
+        .collect()
+}
+
+pub fn has_private_key(text: &[u8]) -> bool {
+    memchr::memmem::find(text, b"PRIVATE KEY-----").is_some()
+}
+
+/// Whether a subject alternative name, which may be a wildcard, is good for `host`.
+pub fn covers(name: &str, host: &str) -> bool {
+    match name.strip_prefix("*.") {
+        Some(domain) => {
+            host.split_once('.').is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(domain))
+        }
+        None => name.eq_ignore_ascii_case(host),
+    }
+}
+
+impl Certificate {
+    fn parse(der: &[u8]) -> Option<Self> {
+        let (_, x509) = X509Certificate::from_der(der).ok()?;
+        let usage = x509.extended_key_usage().ok().flatten().map(|extension| extension.value);
+        let mut certificate = Self {
+            der: der.into(),
+            dns_names: Vec::new(),
+            ip_addresses: Vec::new(),
+            not_before: x509.validity().not_before.to_datetime(),
+            not_after: x509.validity().not_after.to_datetime(),
+            is_ca: x509.is_ca(),
+            server_auth: usage.is_none_or(|usage| usage.server_auth || usage.any),
+            client_auth: usage.is_some_and(|usage| usage.client_auth),
+        };
+        let names = x509.subject_alternative_name().ok().flatten();
+        for name in names.iter().flat_map(|extension| &extension.value.general_names) {
+            match *name {
+                GeneralName::DNSName(name) => certificate.dns_names.push(name.into()),
+                GeneralName::IPAddress(octets) => {
+                    let v4 = <[u8; 4]>::try_from(octets).map(IpAddr::from);
+                    certificate
+                        .ip_addresses
+                        .extend(v4.or(<[u8; 16]>::try_from(octets).map(IpAddr::from)));
+                }
+                _ => {}
+            }
+        }
+        Some(certificate)
+    }
+
+    fn x509(&self) -> Option<X509Certificate<'_>> {
+        X509Certificate::from_der(&self.der).ok().map(|(_, x509)| x509)
+    }
+
+    pub fn pem(&self) -> String {
+        let unix = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
+        pem::encode_config(&pem::Pem::new("CERTIFICATE", self.der.clone()), unix)
+    }
+
+    pub fn covers(&self, host: &str) -> bool {
+        self.dns_names.iter().any(|name| covers(name, host))
+    }
+
+    /// A signature in an algorithm that cannot be checked here counts as good.
+    pub fn is_signed_by(&self, issuer: &Self) -> bool {
+        self.x509().zip(issuer.x509()).is_some_and(|(this, issuer)| {
+            this.issuer().as_raw() == issuer.subject().as_raw()
+                && matches!(
+                    this.verify_signature(Some(issuer.public_key())),
+                    Ok(()) | Err(X509Error::SignatureUnsupportedAlgorithm)
+                )
+        })
+    }
+
+    /// Whether this certificate leads, through `intermediates`, to one in `bundle`.
+    pub fn chains_to(&self, intermediates: &[Self], bundle: &[Self]) -> bool {
+        let chain = std::iter::successors(Some(self), |last| {
+            intermediates.iter().find(|it| last.is_signed_by(it))
+        });
+        chain.take(8).any(|link| bundle.iter().any(|root| root == link || link.is_signed_by(root)))
+    }
+
+    /// Whether the PEM `key` belongs to this certificate; `None` if it cannot be read.
+    pub fn fits_key(&self, key: &[u8]) -> Option<bool> {
+        let public = super::mint::key_pair(key)?;
+        Some(*self.x509()?.public_key().subject_public_key.data == *public.der_bytes())
+    }
+}

@@ -1,0 +1,171 @@
+//! Mints ECDSA P-256 certificates, for clusters without cert-manager.
+
+use std::net::IpAddr;
+
+use rcgen::{
+    BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
+    Issuer, KeyPair, KeyUsagePurpose, SanType,
+};
+use ring::rand::{SecureRandom, SystemRandom};
+use time::{Duration, OffsetDateTime};
+use x509_parser::der_parser::der::parse_der;
+
+use super::{Certificate, certificates};
+
+/// Certificates start this much early, so that a cluster whose clock is behind accepts them.
+const BACKDATE: Duration = Duration::minutes(5);
+
+pub struct Authority {
+    issuer: Issuer<'static, KeyPair>,
+    pub certificate: Certificate,
+}
+
+pub struct Request<'r> {
+    pub common_name: &'r str,
+    pub dns_names: &'r [String],
+    pub ip_addresses: &'r [IpAddr],
+    pub server_auth: bool,
+    pub client_auth: bool,
+}
+
+/// A certificate and its key, as PEM.
+pub struct Pair {
+    pub certificate: String,
+    pub key: String,
+}
+
+impl Authority {
+    /// A CA whose key lives only as long as this value.
+    pub fn generate(
+        common_name: &str,
+        now: OffsetDateTime,
+        until: OffsetDateTime,
+    ) -> Result<Self, String> {
+        let mut params = parameters(common_name, now, until)?;
+        params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
+        // Two CAs of one name share a bundle after a renewal; this tells them apart.
+        let serial = params.serial_number.as_ref().map(ToString::to_string).unwrap_or_default();
+        params.distinguished_name.push(DnType::OrganizationalUnitName, serial.replace(':', ""));
+        let key = KeyPair::generate().map_err(failure)?;
+        let pem = params.self_signed(&key).map_err(failure)?.pem();
+        let certificate = certificates(pem.as_bytes()).pop().ok_or("the new CA does not parse")?;
+        Ok(Self { issuer: Issuer::new(params, key), certificate })
+    }
+
+    /// The user's own CA.
+    pub fn load(certificate: &[u8], key: &[u8], now: OffsetDateTime) -> Result<Self, String> {
+        let certificate =
+            certificates(certificate).into_iter().next().ok_or("it holds no PEM certificate")?;
+        let pair = key_pair(key)
+            .ok_or("its key is not an unencrypted RSA, P-256, P-384 or Ed25519 key in PEM")?;
+        if !certificate.is_ca {
+            return Err("its certificate is not a CA".into());
+        }
+        if certificate.not_after <= now {
+            return Err(format!("its certificate expired on {}", certificate.not_after.date()));
+        }
+        if certificate.fits_key(key) != Some(true) {
+            return Err("its key does not belong to its certificate".into());
+        }
+        let issuer = Issuer::from_ca_cert_pem(&certificate.pem(), pair).map_err(failure)?;
+        Ok(Self { issuer, certificate })
+    }
+
+    /// Signs a new pair that lasts `until` then, or as long as the CA does.
+    pub fn sign(
+        &self,
+        request: &Request,
+        now: OffsetDateTime,
+        until: OffsetDateTime,
+    ) -> Result<Pair, String> {
+        let mut params =
+            parameters(request.common_name, now, until.min(self.certificate.not_after))?;
+        for name in request.dns_names {
+            params
+                .subject_alt_names
+                .push(SanType::DnsName(name.as_str().try_into().map_err(failure)?));
+        }
+        params
+            .subject_alt_names
+            .extend(request.ip_addresses.iter().copied().map(SanType::IpAddress));
+        params.is_ca = IsCa::ExplicitNoCa;
+        params.use_authority_key_identifier_extension = true;
+        params.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        params
+            .extended_key_usages
+            .extend(request.server_auth.then_some(ExtendedKeyUsagePurpose::ServerAuth));
+        params
+            .extended_key_usages
+            .extend(request.client_auth.then_some(ExtendedKeyUsagePurpose::ClientAuth));
+        let key = KeyPair::generate().map_err(failure)?;
+        let certificate = params.signed_by(&key, &self.issuer).map_err(failure)?.pem();
+        // rcgen cannot write every subject back as it read it, and then the chain would not link.
+        if !certificates(certificate.as_bytes())
+            .iter()
+            .any(|leaf| leaf.is_signed_by(&self.certificate))
+        {
+            return Err(
+                "the CA's subject cannot be reproduced; use one without repeated attributes".into(),
+            );
+        }
+        Ok(Pair { certificate, key: key.serialize_pem() })
+    }
+}
+
+fn parameters(
+    common_name: &str,
+    now: OffsetDateTime,
+    until: OffsetDateTime,
+) -> Result<CertificateParams, String> {
+    let mut serial = [0; 16];
+    SystemRandom::new().fill(&mut serial).map_err(|_| "the system gave no random numbers")?;
+    // Positive, and of full length.
+    serial[0] = serial[0] & 0x3f | 0x40;
+    let mut params = CertificateParams::default();
+    params.serial_number = Some(serial.to_vec().into());
+    params.distinguished_name = DistinguishedName::new();
+    params.distinguished_name.push(DnType::OrganizationName, "certwire");
+    params.distinguished_name.push(DnType::CommonName, common_name);
+    (params.not_before, params.not_after) = (now - BACKDATE, until);
+    Ok(params)
+}
+
+fn failure(error: rcgen::Error) -> String {
+    error.to_string()
+}
+
+/// The first private key in PEM text. ring reads only PKCS#8, so the older forms are wrapped.
+pub(super) fn key_pair(text: &[u8]) -> Option<KeyPair> {
+    const RSA: &[u8] = b"\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01\x05\x00";
+    const EC: &[u8] = b"\x06\x07\x2a\x86\x48\xce\x3d\x02\x01";
+    const P256: &[u8] = b"\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07";
+    const P384: &[u8] = b"\x06\x05\x2b\x81\x04\x00\x22";
+    let block = pem::parse_many(text)
+        .ok()?
+        .into_iter()
+        .find(|block| block.tag().ends_with("PRIVATE KEY"))?;
+    let wrap = |algorithm: &[u8]| {
+        der(
+            0x30,
+            &[&b"\x02\x01\x00"[..], &der(0x30, algorithm), &der(0x04, block.contents())].concat(),
+        )
+    };
+    let pkcs8 = match block.tag() {
+        "RSA PRIVATE KEY" => wrap(RSA),
+        "EC PRIVATE KEY" => {
+            let (_, key) = parse_der(block.contents()).ok()?;
+            let scalar = key.as_sequence().ok()?.get(1)?.as_slice().ok()?;
+            wrap(&[EC, if scalar.len() > 32 { P384 } else { P256 }].concat())
+        }
+        _ => block.contents().into(),
+    };
+    KeyPair::try_from(pkcs8).ok()
+}
+
+fn der(tag: u8, contents: &[u8]) -> Vec<u8> {
+    let length: Vec<_> =
+        contents.len().to_be_bytes().into_iter().skip_while(|&byte| byte == 0).collect();
+    let long = (contents.len() > 0x7f).then_some(0x80 | length.len() as u8);
+    [tag].into_iter().chain(long).chain(length).chain(contents.iter().copied()).collect()
+}

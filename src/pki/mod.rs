@@ -1,0 +1,6 @@
+//! X.509: reading the certificates in the input, and minting new ones.
+
+mod certificate;
+pub mod mint;
+
+pub use certificate::{Certificate, certificates, covers, has_private_key};

@@ -1,0 +1,65 @@
+//! A plan as changes to the documents that its objects are written in.
+
+use std::collections::BTreeMap;
+
+use super::Plan;
+use crate::k8s::{Install, Origin};
+use crate::source::Source;
+use crate::yaml::{Node, Rewrite, Step};
+
+impl Plan {
+    /// What becomes of each document, by source. New objects follow their neighbour.
+    pub fn into_rewrites(
+        self,
+        install: &Install,
+        sources: &[Source],
+    ) -> Vec<BTreeMap<usize, Rewrite>> {
+        let mut rewrites: Vec<BTreeMap<_, Rewrite>> =
+            sources.iter().map(|_| BTreeMap::new()).collect();
+        let mut lists: BTreeMap<Origin, BTreeMap<usize, (bool, Vec<Node>)>> = BTreeMap::new();
+        let structural = self.removals.into_iter().map(|id| (id, None));
+        for (id, added) in
+            structural.chain(self.additions.into_iter().map(|it| (it.beside, Some(it.node))))
+        {
+            let mut origin = install[id].origin.clone();
+            let (removed, followers) = match origin.items.pop() {
+                Some(index) => {
+                    let (removed, followers) =
+                        lists.entry(origin).or_default().entry(index).or_default();
+                    (removed, followers)
+                }
+                None => {
+                    let rewrite = rewrites[origin.source].entry(origin.document).or_default();
+                    (&mut rewrite.remove, &mut rewrite.followed_by)
+                }
+            };
+            *removed |= added.is_none();
+            followers.extend(added);
+        }
+        for (id, draft) in self.edits {
+            *draft_at(&mut rewrites, sources, &install[id].origin) = draft;
+        }
+        // Inner lists first, so that the indexes of outer ones still hold.
+        for (origin, mut changes) in lists.into_iter().rev() {
+            let items = draft_at(&mut rewrites, sources, &origin).entry("items").items_mut();
+            for (index, item) in std::mem::take(items).into_iter().enumerate() {
+                let (removed, followers) = changes.remove(&index).unwrap_or_default();
+                items.extend((!removed).then_some(item).into_iter().chain(followers));
+            }
+        }
+        rewrites
+    }
+}
+
+/// The node at `origin` in the draft of its document.
+pub fn draft_at<'r>(
+    rewrites: &'r mut [BTreeMap<usize, Rewrite>],
+    sources: &[Source],
+    origin: &Origin,
+) -> &'r mut Node {
+    let root = &mut rewrites[origin.source].entry(origin.document).or_default().root;
+    let path: Vec<_> =
+        origin.items.iter().flat_map(|&index| [Step::Key("items"), Step::Index(index)]).collect();
+    root.get_or_insert_with(|| sources[origin.source].stream.root(origin.document).clone())
+        .at_mut(&path)
+}

@@ -1,0 +1,7 @@
+name: FRR-K8s
+match:
+- image: metallb/frr-k8s
+switch:
+  args: [--disable-cert-rotation]
+sources:
+- "switch: metallb/frr-k8s v0.0.1 to v0.0.25 cmd/"

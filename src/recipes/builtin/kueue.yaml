@@ -1,0 +1,16 @@
+name: Kueue
+match:
+- image: kueue
+# Earlier versions write into the visibility directory, whatever the switch says.
+since: 0.14.0
+reloads: true
+switch:
+  config:
+    kind: Configuration
+    set: {internalCertManagement.enable: false}
+pairs:
+- {containerPort: 8082, certFile: /visibility/tls.crt, keyFile: /visibility/tls.key}
+- {containerPort: 8443, certFile: /etc/kueue/metrics/certs/tls.crt, keyFile: /etc/kueue/metrics/certs/tls.key}
+sources:
+- "switch, metrics pair: kubernetes-sigs/kueue v0.11.0 to v0.19.2 cmd/kueue/main.go"
+- "visibility pair: kubernetes-sigs/kueue v0.14.0 to v0.19.2 pkg/visibility/server.go"

@@ -1,0 +1,141 @@
+//! The recipe format. Its doc comments become the descriptions in the JSON Schema.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Recipe {
+    /// The product, as messages name it.
+    pub name: String,
+    /// How to recognise the serving container. One entry must fit.
+    #[serde(rename = "match")]
+    pub matches: Vec<Match>,
+    /// The first version that the recipe can serve. Older images are left untouched.
+    pub since: Option<String>,
+    /// Why the product must always be left untouched.
+    pub leave: Option<String>,
+    /// A Service port that serves TLS even if no consumer in the input calls it.
+    pub service_port: Option<u16>,
+    /// Where the server reads its certificate, unless a flag or variable says otherwise.
+    pub cert_file: Option<String>,
+    /// Where the server reads its key, unless a flag or variable says otherwise.
+    pub key_file: Option<String>,
+    /// Where the server reads its CA, if it does.
+    pub ca_file: Option<String>,
+    /// The flag that names a Secret which the server reads through the API instead of from files.
+    pub secret_flag: Option<String>,
+    /// The flag that names a Secret from whose `tls.crt` the server reads its CA.
+    pub ca_secret_flag: Option<String>,
+    /// What stops the server from managing its own certificate.
+    pub switch: Option<Switch>,
+    /// Further pairs that the server reads once it is switched.
+    #[serde(default)]
+    pub pairs: Vec<FurtherPair>,
+    /// Further names. `${SERVICE}` and `${NAMESPACE}` are filled in.
+    #[serde(default)]
+    pub dns_names: Vec<String>,
+    /// Key usages, beside those of a server.
+    #[serde(default)]
+    pub usages: Vec<Usage>,
+    /// Whether the server notices a renewed pair without a restart.
+    pub reloads: Option<bool>,
+    /// The server stops when less than this is left of its certificate.
+    pub min_validity: Option<String>,
+    /// Containers that do nothing but make this server's certificate and register it.
+    #[serde(default)]
+    pub bootstrap: Vec<Match>,
+    /// Empty Secrets that only the server's own certificate management uses.
+    #[serde(default)]
+    pub obsolete_secrets: Vec<String>,
+    /// False if the server makes no API calls, so that RBAC it shares with a removed Job can go.
+    pub uses_api: Option<bool>,
+    /// Objects that the bootstrap creates at run time. `${SERVICE}` and `${NAMESPACE}` are filled
+    /// in.
+    #[serde(default)]
+    pub consumers: Vec<serde_json::Value>,
+    /// The vendor's own cert-manager overlays.
+    #[serde(default)]
+    pub overlay_paths: Vec<OverlayPath>,
+    /// Where each fact was read.
+    #[serde(default)]
+    pub sources: Vec<String>,
+}
+
+/// All that is given must fit.
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Match {
+    /// The last elements of the image's repository, such as `acme/operator`.
+    pub image: Option<String>,
+    /// Flags that the container has.
+    #[serde(default)]
+    pub flags: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Switch {
+    /// Flags to set, each as one word. `${CERT_FILE}`, `${KEY_FILE}` and `${CERT_DIR}` are filled
+    /// in.
+    pub args: Vec<String>,
+    /// Variables to set, filled in likewise; null removes one.
+    pub env: BTreeMap<String, Option<String>>,
+    /// Keys to set in a YAML file that the container mounts from a ConfigMap.
+    pub config: Option<ConfigSwitch>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ConfigSwitch {
+    /// The `kind` written in the file.
+    pub kind: String,
+    /// Values by dotted path; null removes one.
+    pub set: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct FurtherPair {
+    /// The container port that serves it. A Service must lead there.
+    pub container_port: u16,
+    pub cert_file: String,
+    pub key_file: String,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OverlayPath {
+    /// The last elements of the path to replace.
+    pub from: String,
+    /// What replaces them.
+    pub to: String,
+    /// A word that the rest of the path must contain.
+    pub within: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum SecretAccess {
+    /// From files in a volume.
+    Volume,
+    /// Through the Kubernetes API. It is granted get, list and watch on that one Secret.
+    Api,
+}
+
+/// A key usage, as cert-manager spells it.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
+pub enum Usage {
+    #[serde(rename = "digital signature")]
+    DigitalSignature,
+    #[serde(rename = "key encipherment")]
+    KeyEncipherment,
+    #[serde(rename = "server auth")]
+    ServerAuth,
+    #[serde(rename = "client auth")]
+    ClientAuth,
+}

@@ -1,0 +1,64 @@
+//! What the manifests cannot show about a product. Product names appear nowhere else.
+
+mod format;
+
+pub use format::{FurtherPair, Match, OverlayPath, Recipe, SecretAccess, Usage};
+
+use crate::error::{Error, Result};
+use crate::k8s::Container;
+use crate::source::Source;
+use crate::yaml::Node;
+
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/recipes.yaml"));
+
+/// The user's recipes, then the built-in ones.
+pub fn load(own: &[Recipe]) -> Result<Vec<Recipe>> {
+    let source = Source::parse("built-in recipes", BUILT_IN.into())?;
+    let read = |root| {
+        serde_json::from_value(Node::to_json(root)).map_err(|cause| source.error(root, cause))
+    };
+    own.iter().cloned().map(Ok::<_, Error>).chain(source.stream.roots().map(read)).collect()
+}
+
+impl Match {
+    pub fn fits(&self, container: Container) -> bool {
+        let repository = container.image().0;
+        // Registries are often mirrors, so only the last elements count.
+        let image = |image: &String| {
+            repository
+                .strip_suffix(image.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        self.image.as_ref().is_none_or(image)
+            && self.flags.iter().all(|flag| container.flag(flag).is_some())
+    }
+}
+
+impl Recipe {
+    pub fn fits(&self, container: Container) -> bool {
+        self.matches.iter().any(|it| it.fits(container))
+    }
+
+    /// Why it cannot serve this container. A tag that is no version rules nothing out.
+    pub fn objection(&self, container: Container) -> Option<String> {
+        let tag = container.image().1;
+        let since = self
+            .since
+            .as_deref()
+            .filter(|since| version(tag).is_some_and(|it| Some(it) < version(since)));
+        let too_old = since.map(|since| {
+            format!(
+                "the {} recipe needs version {since} or later, and the image is {tag}",
+                self.name
+            )
+        });
+        self.leave.clone().or(too_old)
+    }
+}
+
+fn version(tag: &str) -> Option<[u64; 3]> {
+    let mut numbers =
+        tag.trim_start_matches('v').split(['-', '+']).next()?.split('.').map(|it| it.parse().ok());
+    let version = [numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?];
+    (version != [0; 3]).then_some(version)
+}

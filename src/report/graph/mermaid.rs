@@ -1,0 +1,32 @@
+//! The graph as a Mermaid flowchart.
+
+use super::Graph;
+
+pub(super) fn draw(graph: &Graph) -> String {
+    let mut text = String::from("flowchart LR\n");
+    for (index, vertex) in graph.vertices.iter().enumerate() {
+        let lines: Vec<_> = std::iter::once(escape(&vertex.label)).chain(vertex.marks()).collect();
+        let class = vertex.faults.last().map(|(severity, _)| format!(":::{}", severity.name()));
+        text += &format!("  n{index}[\"{}\"]{}\n", lines.join("<br>"), class.unwrap_or_default());
+    }
+    for (index, vertex) in graph.vertices.iter().enumerate() {
+        for link in &vertex.links {
+            let (arrow, label) = match &link.broken {
+                Some(why) => ("-.-x", format!("{}<br>broken: {}", link.relation, escape(why))),
+                None => ("-->", link.relation.into()),
+            };
+            text += &format!("  n{index} {arrow}|\"{label}\"| n{}\n", link.to);
+        }
+    }
+    text + "  classDef error stroke:#d1242f,stroke-width:3px\n  \
+            classDef warning stroke:#bf8700,stroke-width:3px\n"
+}
+
+/// Writes as an entity code whatever Mermaid, Markdown or HTML could take for syntax.
+fn escape(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        c if c.is_alphanumeric() || " -./:,()'".contains(c) => c.to_string(),
+        c => format!("#{};", u32::from(c)),
+    });
+    escaped.collect()
+}

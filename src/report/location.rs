@@ -1,0 +1,46 @@
+//! From a place in an object to a file, a line and a column.
+
+use crate::k8s::{Install, Object};
+use crate::rules::Place;
+use crate::source::Source;
+
+/// Columns are not counted further than this, or minified JSON would take quadratic time.
+const MAX_COLUMN_BYTES: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub install: &'a Install<'a>,
+    pub sources: &'a [Source],
+}
+
+pub struct Location<'a> {
+    pub object: &'a Object<'a>,
+    pub source: &'a Source,
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: Option<usize>,
+}
+
+impl<'a> Input<'a> {
+    pub fn locate(self, place: &Place) -> Location<'a> {
+        let object = &self.install[place.object];
+        let source = &self.sources[object.origin.source];
+        let (line, bytes) = source.stream.line(place.span.start);
+        let before = source.stream.text().get(bytes.start..place.span.start);
+        let column =
+            before.filter(|it| it.len() <= MAX_COLUMN_BYTES).map(|it| it.chars().count() + 1);
+        Location { object, source, line, column }
+    }
+}
+
+impl Location<'_> {
+    /// The file as code hosts name it, without a leading `./`.
+    pub fn file(&self) -> &str {
+        self.source.name.strip_prefix("./").unwrap_or(&self.source.name)
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.source.name == "<stdin>"
+    }
+}

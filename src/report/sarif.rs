@@ -1,0 +1,86 @@
+//! Findings as [SARIF 2.1](https://docs.oasis-open.org/sarif/sarif/v2.1.0/sarif-v2.1.0.html).
+
+use serde_json::{Value, json};
+
+use super::location::{Input, Location};
+use super::printable;
+use crate::notice::Severity;
+use crate::rules::{self, Finding, Place, Rule};
+
+pub fn report(findings: &[Finding], input: Input) -> String {
+    let log = json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": env!("CARGO_PKG_NAME"),
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules::ALL.map(descriptor).as_slice(),
+            }},
+            "columnKind": "unicodeCodePoints",
+            "results": findings.iter().map(|it| result(it, input)).collect::<Vec<_>>(),
+        }],
+    });
+    format!("{log:#}\n")
+}
+
+fn descriptor(rule: &Rule) -> Value {
+    json!({
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.explanation},
+        "help": {"text": rule.description(), "markdown": rule.description()},
+        "defaultConfiguration": {"level": level(rule.severity)},
+    })
+}
+
+fn result(finding: &Finding, input: Input) -> Value {
+    let related = finding.related.iter().enumerate().map(|(id, place)| {
+        let mut location = location(place, input);
+        location["id"] = id.into();
+        location
+    });
+    json!({
+        "ruleId": finding.rule.name,
+        "ruleIndex": rules::ALL.iter().position(|rule| rule.name == finding.rule.name),
+        "level": level(finding.severity),
+        "message": message(&format!("{}\nhelp: {}", printable(&finding.message), finding.help())),
+        "locations": [location(&finding.place, input)],
+        "relatedLocations": related.collect::<Vec<_>>(),
+        "properties": {"fixedByRender": finding.fixed_by_render},
+    })
+}
+
+fn level(severity: Severity) -> &'static str {
+    if severity == Severity::Info { "note" } else { severity.name() }
+}
+
+/// Viewers read `[text](target)` as a link and `{0}` as an argument, unless they are escaped.
+fn message(text: &str) -> Value {
+    let escapes = [("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("{", "{{"), ("}", "}}")];
+    json!({"text": escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))})
+}
+
+fn location(place: &Place, input: Input) -> Value {
+    let location = input.locate(place);
+    let resource = location.object.resource();
+    json!({
+        "physicalLocation": {
+            "artifactLocation": {"uri": uri(&location)},
+            "region": {"startLine": location.line, "startColumn": location.column.unwrap_or(1)},
+        },
+        "logicalLocations": [{"fullyQualifiedName": resource, "kind": "resource"}],
+        "message": message(&printable(&place.label)),
+    })
+}
+
+fn uri(location: &Location) -> String {
+    let path = if location.is_stdin() { "stdin" } else { location.file() };
+    let encoded = path.bytes().map(|byte| match char::from(byte) {
+        std::path::MAIN_SEPARATOR => "/".into(),
+        c if c.is_ascii_alphanumeric() || "-._~/".contains(c) => c.to_string(),
+        _ => format!("%{byte:02X}"),
+    });
+    let scheme = if path.starts_with('/') { "file://" } else { "" };
+    format!("{scheme}{}", encoded.collect::<String>())
+}

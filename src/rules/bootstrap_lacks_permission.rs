@@ -1,0 +1,53 @@
+use super::run::{Check, Context};
+use super::{Finding, Place, Rule};
+use crate::k8s::Kind;
+use crate::k8s::rbac::Request;
+use crate::notice::Severity;
+use crate::topology::Server;
+
+pub static RULE: Rule = Rule {
+    name: "bootstrap-lacks-permission",
+    severity: Severity::Error,
+    summary: "A deployer may create its webhook configuration but never replace it.",
+    explanation: "\
+On a reinstall the deployer writes a new Secret and then fails on the webhook
+configuration that is already there. The old CA stays in the bundle, and every call
+fails.
+
+Any of `patch`, `update` and `delete` is enough. A role outside the input may grant
+them, so an account that is bound to one is not reported.",
+    fix: "\
+`render` removes the deployer, or with `bootstrap: keep` adds the verbs that it
+lacks.",
+    checks: &[Check::Server(check)],
+};
+
+fn check(cx: &Context, server: &Server) -> Option<Finding> {
+    let workloads = server.bootstraps.iter().map(|it| it.workload);
+    let rights: Vec<_> = workloads.map(|it| (it.object, cx.rbac.permissions(it))).collect();
+    let consumers = cx.consumers_of(server).into_iter().map(|it| (it.object.kind, it.object.name));
+    // A configuration that is made at run time may have either kind, and any name.
+    let made = [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration];
+    let made = made.into_iter().filter(|_| !server.is_called()).map(|kind| (kind, ""));
+    let configurations = consumers.chain(made).filter(|(kind, _)| kind.is_webhook_configuration());
+    let mut requests = configurations.map(|(kind, name)| Request::consumer(kind, name));
+    requests.find_map(|request| {
+        let may_replace = rights.iter().any(|(_, it)| {
+            it.is_partial() || it.allows_any(&["patch", "update", "delete"], request)
+        });
+        let (deployer, grant) = rights.iter().find_map(|(deployer, permissions)| {
+            Some((deployer, permissions.grants.iter().find(|it| it.allows("create", request))?))
+        })?;
+        (!may_replace).then(|| {
+            let resource = request.resource;
+            let finding = RULE.finding(
+                Place::field(grant.role, grant.rule, "verbs", "no patch, update or delete"),
+                format!(
+                    "a reinstall will leave a stale CA: {deployer} cannot replace its {resource}"
+                ),
+                "grant `patch` and `delete` on the configuration, limited by `resourceNames`",
+            );
+            finding.with_related([Place::object(deployer, "has this role")])
+        })
+    })
+}

@@ -1,0 +1,33 @@
+use super::run::{Check, Context};
+use super::words::listed;
+use super::{Finding, Place, Rule};
+use crate::notice::Severity;
+use crate::topology::Server;
+
+pub static RULE: Rule = Rule {
+    name: "competing-rotator",
+    severity: Severity::Warning,
+    summary: "cert-manager and the server both manage the serving pair.",
+    explanation: "\
+A server that rotates its own certificate overwrites the Secret or the bundle that
+cert-manager wrote, and cert-manager writes them back. Calls fail whenever the two
+disagree.
+
+The rule needs a switch to point at: a flag, variable or configuration key that is
+plainly on, or one that a recipe knows. RBAC alone is not reported.",
+    fix: "`render` throws the switch.",
+    checks: &[Check::Server(check)],
+};
+
+fn check(cx: &Context, server: &Server) -> Option<Finding> {
+    let leaf = server.leaf()?;
+    let switches = cx.competing_switches(server);
+    let (object, node) = switches.first()?.throw.location();
+    let settings = listed(switches.iter().map(|switch| format!("`{}`", switch.throw)));
+    let finding = RULE.finding(
+        Place::value(object, node, "manages its own certificate"),
+        format!("{} and cert-manager will overwrite each other's certificate", server.host()),
+        format!("run it with {settings}"),
+    );
+    Some(finding.with_related([Place::object(leaf, "issues it too")]))
+}

@@ -1,0 +1,83 @@
+use super::run::{Check, Context};
+use super::words::quoted;
+use super::{Finding, Place, Rule};
+use crate::k8s::Object;
+use crate::notice::Severity;
+use crate::topology::{ALLOW_DIRECT_INJECTION, Consumer, INJECT_CA_FROM, Injection};
+
+pub static RULE: Rule = Rule {
+    name: "dangling-ca-injection",
+    severity: Severity::Error,
+    summary: "cert-manager is asked for a CA that it will not find, or for the wrong one.",
+    explanation: "\
+`cert-manager.io/inject-ca-from` takes `NAMESPACE/CERTIFICATE`. If the value is
+malformed or names the Secret, cainjector writes nothing. If it names a Certificate with
+another CA than the server's, it writes a bundle that verifies nothing.
+`inject-ca-from-secret` also needs the Secret's consent, the annotation
+`cert-manager.io/allow-direct-injection`.
+
+The rule also reports an `issuerRef` that a rename has left behind: that Certificate is
+never issued, so there is no CA to inject.
+
+A Certificate outside the input is unknown, and only info. So is an `issuerRef` inside
+kustomize, which may yet correct it.",
+    fix: "`render` corrects the reference when one object in the input fits.",
+    checks: &[Check::Consumer(annotation), Check::Consumer(consent), Check::Certificate(issuer)],
+};
+
+fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (key, value) = consumer.active_injectors().next()?;
+    let (object, leaves) = (consumer.object, cx.leaves_of(consumer));
+    let mut wanted = leaves.first().copied();
+    let cause = match cx.injection(consumer) {
+        Injection::Malformed => "is not NAMESPACE/NAME",
+        Injection::From(source) if cx.is_misdirected(consumer) => {
+            wanted = leaves.into_iter().find(|leaf| !cx.issuance.may_verify(source, leaf));
+            "does not sign the serving certificate"
+        }
+        Injection::Outside { namespace, name } => {
+            if let Some(&writer) = cx.issuance.writers(namespace, name).first() {
+                wanted = Some(writer);
+                "is a Secret, not a Certificate"
+            } else if cx.is_misdirected(consumer) {
+                "is not the Certificate that serves it"
+            } else {
+                let message = format!("{object} takes its CA from outside the input");
+                let place = Place::annotation(object, key, "no such Certificate here");
+                let remedy = "check it together with that Certificate";
+                return Some(RULE.finding(place, message, remedy).with_severity(Severity::Info));
+            }
+        }
+        _ => return None,
+    };
+    let message =
+        format!("{object} will not get its server's CA: {} {cause}", quoted(value.text()));
+    let name = wanted.map_or("NAMESPACE/CERTIFICATE".into(), Object::qualified_name);
+    let remedy = format!("annotate it `{INJECT_CA_FROM}: {name}`");
+    let finding = RULE.finding(Place::annotation(object, key, cause), message, remedy);
+    Some(finding.with_related(wanted.map(|it| Place::object(it, "the server's Certificate"))))
+}
+
+fn consent(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (object, source) = (consumer.object, cx.refused_source(consumer)?);
+    let (key, _) = consumer.active_injectors().next()?;
+    let finding = RULE.finding(
+        Place::annotation(object, key, "needs the Secret's consent"),
+        format!("{object} will get no CA: the Secret is not annotated {ALLOW_DIRECT_INJECTION}"),
+        format!("replace the annotation with `{INJECT_CA_FROM}: {}`", source.qualified_name()),
+    );
+    Some(finding.with_related([Place::spec(source, "secretName", "writes the Secret")]))
+}
+
+fn issuer(cx: &Context, certificate: &Object) -> Option<Finding> {
+    let (issuer, reference) =
+        (cx.issuance.missed_issuer(certificate)?, &certificate.spec()["issuerRef"]);
+    let written = quoted(reference["name"].text());
+    let finding = RULE.finding(
+        Place::field(certificate, reference, "name", "no issuer has this name"),
+        format!("{certificate} will never be issued: its issuer is no longer called {written}"),
+        format!("set `issuerRef.name` to {}", issuer.name),
+    );
+    let finding = finding.with_related([Place::object(issuer, "the issuer that it means")]);
+    Some(finding.unless_kustomize_mends_it(cx.install.in_kustomize))
+}

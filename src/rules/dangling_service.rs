@@ -1,0 +1,138 @@
+use std::collections::HashMap;
+
+use super::run::{Check, Context};
+use super::words::{is_templated, quoted};
+use super::{Finding, Place, Rule};
+use crate::k8s::rbac::Request;
+use crate::k8s::{Kind, Object, placeholder};
+use crate::notice::Severity;
+use crate::topology::{Consumer, Server, target_port};
+use crate::yaml::{self, Node};
+
+pub static RULE: Rule = Rule {
+    name: "dangling-service",
+    severity: Severity::Error,
+    summary: "A call leads to no pod.",
+    explanation: "\
+The Service lacks the port that is called (443 unless stated), its selector fits no pod,
+or its `targetPort` is a name that no container declares. Each call then fails for want
+of an endpoint.
+
+Services without a selector and ExternalName Services are fine. It is only info if the
+Service is outside the input, or if its pods may be: its namespace holds no workload, or
+an operator or custom resource that could make them.",
+    fix: "Correct the port, the selector or the `targetPort`.",
+    checks: &[Check::Consumer(renamed), Check::Install(check)],
+};
+
+/// Inside kustomize, a CRD follows a renamed Service only if a `nameReference` says so.
+fn renamed(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (object, call) = (consumer.object, consumer.calls.first()?);
+    let reference =
+        call.service.as_ref().filter(|it| it.stale && !is_placeholder(it.namespace, it.name))?;
+    let service = reference.object?;
+    let finding = RULE.finding(
+        Place::field(object, &call.node["service"], "name", "its earlier name"),
+        format!("{object} will call no Service: it was not renamed with {service}"),
+        format!("call {}", service.qualified_name()),
+    );
+    Some(finding.unless_kustomize_mends_it(cx.install.in_kustomize))
+}
+
+fn is_placeholder(namespace: &str, name: &str) -> bool {
+    is_templated(namespace)
+        || is_templated(name)
+        || placeholder::is_scaffold_service(namespace, name)
+}
+
+fn check(cx: &Context) -> Vec<Finding> {
+    let complete = complete_namespaces(cx);
+    let dangling = cx.judged_servers().filter(|it| it.is_called() && it.backend().is_none());
+    let finding = |server: &Server| match server.service {
+        None => absent(cx, server),
+        Some(service) if service.spec()["type"].text() == "ExternalName" => None,
+        Some(service) => match target_port(service, server.port) {
+            None => lacks_port(cx, server, service),
+            Some(target) => {
+                lacks_pods(cx, service, target, complete.get(service.namespace) == Some(&true))
+            }
+        },
+    };
+    dangling.filter_map(finding).collect()
+}
+
+fn absent(cx: &Context, server: &Server) -> Option<Finding> {
+    let place = Place::caller(cx, server, "no such Service here")?;
+    let message = format!("Service {} is called but is not in the input", server.qualified_name());
+    let finding =
+        RULE.finding(place, message, "check it together with the Service and its workload");
+    (!is_placeholder(server.namespace, server.name)).then(|| finding.with_severity(Severity::Info))
+}
+
+fn lacks_port(cx: &Context, server: &Server, service: &Object) -> Option<Finding> {
+    let offered = service.spec()["ports"].items().iter();
+    let called = cx.calls_to(server).map(|(_, call)| &call.node["service"]);
+    if offered.chain(called).any(|it| is_templated(it["port"].text())) {
+        return None;
+    }
+    let port = server.port;
+    let finding = RULE.finding(
+        Place::spec(service, "ports", format!("no TCP port {port}")),
+        format!("every call to {service} will fail: it has no port {port}"),
+        "add the port to the Service, or set `port` where it is called",
+    );
+    Some(finding.with_related(Place::caller(cx, server, format!("called on port {port}"))))
+}
+
+fn lacks_pods(cx: &Context, service: &Object, target: &Node, complete: bool) -> Option<Finding> {
+    let selector = &service.spec()["selector"];
+    if selector.entries().next().is_none() || is_templated(&yaml::flow(selector)) {
+        return None;
+    }
+    let workloads = cx.workloads.labelled(service.namespace, selector);
+    let Some(first) = workloads.first() else {
+        let place = Place::spec(service, "selector", "fits no pod");
+        return Some(if complete {
+            let message = format!("every call to {service} will fail: it selects no pod");
+            RULE.finding(place, message, "make the selector match the pod template's labels")
+        } else {
+            let message = format!("{service} selects no pod in the input");
+            let remedy = "check it together with its workload";
+            RULE.finding(place, message, remedy).with_severity(Severity::Info)
+        });
+    };
+    let name = target.as_str().filter(|name| !is_templated(name))?;
+    let containers = workloads.iter().flat_map(|workload| workload.all_containers());
+    let mut ports = containers.flat_map(|container| container.node["ports"].items());
+    (!ports.any(|port| port["name"] == *target)).then(|| {
+        let name = quoted(name);
+        let finding = RULE.finding(
+            Place::spec(service, "ports", format!("leads to {name}")),
+            format!("every call to {service} will fail: no container has a port called {name}"),
+            "correct `targetPort`, or name the container's port",
+        );
+        finding.with_related([Place::object(first.object, "selected")])
+    })
+}
+
+/// For each namespace with a workload, whether nothing in it could make further pods.
+fn complete_namespaces<'a>(cx: &Context<'a>) -> HashMap<&'a str, bool> {
+    let makes_pods =
+        [("", "pods"), ("apps", "deployments"), ("apps", "statefulsets"), ("apps", "daemonsets")];
+    let mut complete = HashMap::new();
+    for workload in cx.workloads.all().filter(|workload| !workload.is_batch()) {
+        let (namespace, permissions) = (workload.object.namespace, cx.rbac.permissions(workload));
+        let is_operator = makes_pods.into_iter().any(|(group, resource)| {
+            permissions.allows("create", Request { group, resource, namespace, name: "" })
+        });
+        *complete.entry(namespace).or_insert(true) &= !is_operator;
+    }
+    for object in cx.install.all(Kind::Other) {
+        let group = object.node["apiVersion"].text().split('/').next().unwrap_or_default();
+        let is_custom = group.contains('.') && !group.ends_with(".k8s.io");
+        if is_custom && !object.kind_name().ends_with("Monitor") {
+            complete.insert(object.namespace, false);
+        }
+    }
+    complete
+}

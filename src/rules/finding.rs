@@ -1,0 +1,155 @@
+//! A fault that a rule found, and where it is written.
+
+use std::ops::Range;
+
+use super::Rule;
+use crate::k8s::{Id, Kind, Object};
+use crate::notice::Severity;
+use crate::topology::{Server, Topology};
+use crate::yaml::Node;
+
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    /// What will happen in the cluster.
+    pub message: String,
+    /// The object that it is about.
+    pub subject: Id,
+    /// Where in the subject, then the places that explain it.
+    pub place: Place,
+    pub related: Vec<Place>,
+    /// The setting or manual step that mends it.
+    pub remedy: String,
+    /// A render with the same configuration makes it go away.
+    pub fixed_by_render: bool,
+}
+
+/// Some text of an object, and a few words on its part in a finding.
+#[derive(Clone)]
+pub struct Place {
+    pub object: Id,
+    /// Bytes of the object's source.
+    pub span: Range<usize>,
+    pub label: String,
+}
+
+impl Rule {
+    pub(super) fn finding(
+        &'static self,
+        place: Place,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Finding {
+        Finding {
+            rule: self,
+            severity: self.severity,
+            message: message.into(),
+            subject: place.object,
+            place,
+            related: Vec::new(),
+            remedy: remedy.into(),
+            fixed_by_render: false,
+        }
+    }
+}
+
+impl Finding {
+    /// More places than this bury the message.
+    const MAX_RELATED: usize = 4;
+
+    pub(super) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Lowers it to info if something that the input does not settle `may` prevent it.
+    pub(super) fn unless(mut self, may: bool, condition: &str) -> Self {
+        if may && self.severity > Severity::Info {
+            self.severity = Severity::Info;
+            self.message = format!("unless {condition}, {}", self.message);
+        }
+        self
+    }
+
+    /// kustomize fills in vars and follows renames only after its functions have run.
+    pub(super) fn unless_kustomize_mends_it(self, may: bool) -> Self {
+        self.unless(may, "kustomize fills it in later")
+    }
+
+    pub(super) fn with_related(mut self, places: impl IntoIterator<Item = Place>) -> Self {
+        self.related.extend(places.into_iter().take(Self::MAX_RELATED - self.related.len()));
+        self
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        std::iter::once(&self.place).chain(&self.related)
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> &str {
+        if self.fixed_by_render { "`certwire render` fixes this" } else { &self.remedy }
+    }
+}
+
+impl Place {
+    /// The object's name.
+    pub(super) fn object(object: &Object, label: impl Into<String>) -> Self {
+        let span = entry_span(&object.node["metadata"], "name").or(object.node.key_span("kind"));
+        Self { object: object.id, span: span.unwrap_or_default(), label: label.into() }
+    }
+
+    /// `key` in `parent`, a part of `object`; the object's name if there is no such key.
+    pub(super) fn field(
+        object: &Object,
+        parent: &Node,
+        key: &str,
+        label: impl Into<String>,
+    ) -> Self {
+        // Reports show a place's text, so in a Secret it never takes in a value.
+        let span = match object.kind {
+            Kind::Secret => parent.key_span(key),
+            _ => entry_span(parent, key),
+        };
+        Self::object(object, label).narrowed(span)
+    }
+
+    fn narrowed(self, span: Option<Range<usize>>) -> Self {
+        Self { span: span.unwrap_or(self.span), ..self }
+    }
+
+    /// A value in an object that is not a Secret.
+    pub(super) fn value(object: &Object, node: &Node, label: impl Into<String>) -> Self {
+        Self::object(object, label).narrowed(node.span())
+    }
+
+    pub(super) fn spec(object: &Object, key: &str, label: impl Into<String>) -> Self {
+        Self::field(object, object.spec(), key, label)
+    }
+
+    pub(super) fn annotation(object: &Object, key: &str, label: impl Into<String>) -> Self {
+        Self::field(object, object.annotations(), key, label)
+    }
+
+    pub(super) fn secret_key(secret: &Object, key: &str, label: impl Into<String>) -> Self {
+        let plain = secret.node["stringData"].get(key).is_some();
+        Self::field(secret, &secret.node[if plain { "stringData" } else { "data" }], key, label)
+    }
+
+    /// The first reference to `server`'s Service.
+    pub(super) fn caller(
+        topology: &Topology,
+        server: &Server,
+        label: impl Into<String>,
+    ) -> Option<Self> {
+        let (consumer, call) = topology.calls_to(server).next()?;
+        Some(Self::field(consumer.object, &call.node["service"], "name", label))
+    }
+}
+
+/// A key with its value, if that is a scalar or a list of strings.
+fn entry_span(parent: &Node, key: &str) -> Option<Range<usize>> {
+    let (key, value) = (parent.key_span(key)?, &parent[key]);
+    let simple = !value.is_mapping() && value.strings().count() == value.items().len();
+    let end = value.span().filter(|_| simple).map_or(key.end, |span| span.end);
+    Some(key.start..end.max(key.end))
+}

@@ -1,0 +1,23 @@
+//! Who else writes a consumer's `caBundle`.
+
+use super::run::Context;
+use crate::topology::Consumer;
+
+/// Whether something in the cluster writes the bundle, whatever the manifest holds.
+pub(super) fn writes_bundle(cx: &Context, consumer: &Consumer) -> bool {
+    consumer.active_injectors().next().is_some()
+        || has_unknown_injector(consumer)
+        || cx.is_self_patched(consumer)
+        || cx.servers_of(consumer).any(|server| !server.bootstraps.is_empty())
+}
+
+/// OLM, or a tool whose annotation or label says that it injects a CA.
+fn has_unknown_injector(consumer: &Consumer) -> bool {
+    let object = consumer.object;
+    object.labels().entries().chain(object.annotations().entries()).any(|(key, _)| {
+        let is_known = consumer.injectors().any(|(known, _)| known == key);
+        key.starts_with("olm.")
+            || key.starts_with("operators.coreos.com/")
+            || (key.contains("inject") && key.contains("ca") && !is_known)
+    })
+}

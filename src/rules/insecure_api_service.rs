@@ -1,0 +1,37 @@
+use super::run::{Check, Context};
+use super::{Finding, Place, Rule};
+use crate::notice::Severity;
+use crate::topology::Consumer;
+
+pub static RULE: Rule = Rule {
+    name: "insecure-api-service",
+    severity: Severity::Warning,
+    summary: "An APIService does not verify its server.",
+    explanation: "\
+With `insecureSkipTLSVerify` the API server sends its users' requests, and their
+identities, to whatever answers at the Service's address.
+
+Beside a `caBundle` the flag is an error, as the API server refuses the object. So it is
+beside an injection annotation: the CA is never written. The flag, the bundle and the
+serving certificate must change together.",
+    fix: "`render` issues a certificate, points the server at it and drops the flag.",
+    checks: &[Check::Consumer(check)],
+};
+
+fn check(_: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (object, call) =
+        (consumer.object, consumer.calls.iter().find(|it| it.skips_verification())?);
+    let place = Place::spec(object, "insecureSkipTLSVerify", "turns verification off");
+    let (message, other) = if !call.node["caBundle"].text().trim().is_empty() {
+        let message = format!("the API server will refuse {object}: it has both the flag and a CA");
+        (message, Place::spec(object, "caBundle", "the CA"))
+    } else if let Some((key, _)) = consumer.active_injectors().next() {
+        let message = format!("{object} will never get its CA, and will trust any server");
+        (message, Place::annotation(object, key, "cannot be honoured"))
+    } else {
+        let remedy = "give the server a Certificate, inject its CA and drop the flag, all at once";
+        return Some(RULE.finding(place, format!("{object} will trust any server"), remedy));
+    };
+    let finding = RULE.finding(place, message, "delete `insecureSkipTLSVerify`");
+    Some(finding.with_severity(Severity::Error).with_related([other]))
+}

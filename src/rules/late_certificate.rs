@@ -1,0 +1,68 @@
+use super::run::{Check, Context};
+use super::{Finding, Place, Rule};
+use crate::k8s::Object;
+use crate::notice::Severity;
+use crate::topology::Server;
+
+pub static RULE: Rule = Rule {
+    name: "late-certificate",
+    severity: Severity::Error,
+    summary: "A Certificate is applied only after the pod that waits for it is ready.",
+    explanation: "\
+A pod does not start before its Secret exists. If a Helm hook or an Argo CD phase or
+sync wave puts the Certificate, or an issuer or CA above it, after the workload, then
+`helm install --wait` and Argo CD wait for the pod and never get that far.
+
+The same or an earlier wave is fine, and so is a Secret volume that is `optional`.",
+    fix: "Move the Certificate and its issuers to the workload's phase and wave, or before.",
+    checks: &[Check::Server(check)],
+};
+
+const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
+const HELM_HOOK: &str = "helm.sh/hook";
+const HELM_WEIGHT: &str = "helm.sh/hook-weight";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Before,
+    Main,
+    After,
+}
+
+fn check(cx: &Context, server: &Server) -> Option<Finding> {
+    let (leaf, workload) = (server.leaf()?, server.backend()?.workload.object);
+    if server.pair.is_optional()
+        || server.pair.secret.as_deref() != leaf.spec()["secretName"].as_str()
+    {
+        return None;
+    }
+    let chain = cx.issuance.chain(leaf).into_iter();
+    let mut needed = chain.flat_map(|link| [Some(link), cx.issuance.issuer(link)]).flatten();
+    let pod_turn = turn(workload)?;
+    let late = needed.find(|object| turn(object).is_some_and(|turn| turn > pod_turn))?;
+    let finding = RULE.finding(
+        place(late, "applied later"),
+        format!("the install will hang: {workload} waits for {late}, which is applied after it"),
+        "apply it in the workload's phase and wave, or before",
+    );
+    Some(finding.with_related([place(workload, "must be ready first")]))
+}
+
+/// The phase and wave in which an object is installed; `None` for a hook of another event.
+fn turn(object: &Object) -> Option<(Phase, i64)> {
+    let hooks = object.annotation(ARGO_HOOK).or(object.annotation(HELM_HOOK));
+    let phases = hooks.unwrap_or("Sync").split(',').filter_map(|hook| match hook.trim() {
+        "PreSync" | "pre-install" => Some(Phase::Before),
+        "Sync" => Some(Phase::Main),
+        "PostSync" | "post-install" => Some(Phase::After),
+        _ => None,
+    });
+    let wave = object.annotation(ARGO_WAVE).or(hooks.and(object.annotation(HELM_WEIGHT)));
+    Some((phases.min()?, wave.map_or(Some(0), |wave| wave.trim().parse().ok())?))
+}
+
+fn place(object: &Object, label: &str) -> Place {
+    let key = [ARGO_HOOK, HELM_HOOK].into_iter().find(|key| object.annotation(key).is_some());
+    Place::annotation(object, key.unwrap_or(ARGO_WAVE), label)
+}

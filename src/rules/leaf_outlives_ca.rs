@@ -1,0 +1,44 @@
+use super::run::{Check, Context};
+use super::words::is_templated;
+use super::{Finding, Place, Rule};
+use crate::notice::Severity;
+use crate::topology::{Issuance, Server, Signer};
+
+pub static RULE: Rule = Rule {
+    name: "leaf-outlives-ca",
+    severity: Severity::Warning,
+    summary: "A serving certificate can outlive the CA certificate that signed it.",
+    explanation: "\
+cert-manager does not reissue leaves when it renews their CA. A leaf that lasts longer
+than the CA's `renewBefore` may still be in use when the old CA certificate expires, and
+then calls fail while both Certificates say Ready. The defaults have this fault: 90 days
+against 30.
+
+It is only info if the CA keeps its key (`rotationPolicy: Never`) and the bundle is
+injected from the CA itself, as the renewed CA then verifies the old leaf.",
+    fix: "`render` with `existing: harden` mends the CA.",
+    checks: &[Check::Server(check)],
+};
+
+fn check(cx: &Context, server: &Server) -> Option<Finding> {
+    let leaf = server.leaf()?;
+    let Signer::Ca(ca) = cx.issuance.signer(leaf) else { return None };
+    let (lasts, margin) = (Issuance::duration(leaf), Issuance::renew_before(ca));
+    let written = [&leaf.spec()["duration"], &ca.spec()["duration"], &ca.spec()["renewBefore"]];
+    if lasts <= margin || written.iter().any(|it| is_templated(it.text())) {
+        return None;
+    }
+    let survives = ca.spec()["privateKey"]["rotationPolicy"].text() == "Never"
+        && cx.consumers_of(server).into_iter().all(|consumer| {
+            cx.injection(consumer).source().is_some_and(|source| source.id == ca.id)
+        });
+    let [lasts, margin] = [lasts, margin].map(|duration| duration.as_secs() / 3600);
+    let finding = RULE.finding(
+        Place::spec(leaf, "duration", format!("lasts {lasts}h")),
+        format!("{leaf} may still be in use when the certificate of its CA expires"),
+        format!("render with `--set existing=harden`, or raise the CA's `renewBefore` to {lasts}h"),
+    );
+    let renewal = Place::spec(ca, "renewBefore", format!("renewed {margin}h before its end"));
+    let severity = if survives { Severity::Info } else { RULE.severity };
+    Some(finding.with_severity(severity).with_related([renewal]))
+}

@@ -1,0 +1,60 @@
+//! The rules in words: the output of `explain`.
+
+use super::{ALL, Rule, names};
+use crate::config;
+use crate::error::{Error, Result};
+
+/// One rule's explanation, or the list of all rules.
+pub fn explain(name: Option<&str>) -> Result<String> {
+    let Some(name) = name else { return Ok(list()) };
+    let rule = ALL.iter().find(|rule| rule.name == name);
+    let rule = rule.ok_or_else(|| Error::new(config::unknown("rule", name, &names())))?;
+    Ok(format!("{name} ({})\n\n{}\n", rule.severity.name(), rule.description()))
+}
+
+fn list() -> String {
+    let width = ALL.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
+    let line = |rule: &&Rule| {
+        format!("{:width$}  {:7}  {}\n", rule.name, rule.severity.name(), rule.summary)
+    };
+    ALL.iter().map(line).collect::<String>() + "\nRun `certwire explain RULE` for more.\n"
+}
+
+impl Rule {
+    /// All that is said of it, in Markdown.
+    pub fn description(&self) -> String {
+        format!("{}\n\n{}\n\nFix: {}", self.summary, self.explanation, self.fix)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ALL;
+
+    const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+    const MARKER: &str = "<!-- The rest is generated from src/rules. -->\n";
+
+    fn reference() -> String {
+        let row = |rule: &&super::Rule| {
+            format!(
+                "| [`{0}`](#{0}) | {1} | {2} |\n",
+                rule.name,
+                rule.severity.name(),
+                rule.summary
+            )
+        };
+        let rows: String = ALL.iter().map(row).collect();
+        let sections = ALL.map(|rule| format!("\n### {}\n\n{}\n", rule.name, rule.description()));
+        format!("\n| Rule | Usual severity | Fault |\n|---|---|---|\n{rows}{}", sections.concat())
+    }
+
+    #[test]
+    fn rules_page_is_current() {
+        let page = std::fs::read_to_string(PAGE).unwrap();
+        let current = format!("{}{MARKER}{}", page.split_once(MARKER).unwrap().0, reference());
+        if std::env::var_os("UPDATE").is_some() {
+            return std::fs::write(PAGE, current).unwrap();
+        }
+        assert!(page == current, "docs/rules.md is stale; run `UPDATE=1 cargo test rules_page`");
+    }
+}

@@ -1,0 +1,57 @@
+use super::inline::InlinePair;
+use super::run::{Check, Context};
+use super::words::is_templated;
+use super::{Finding, Place, Rule};
+use crate::notice::Severity;
+use crate::pki;
+use crate::topology::{Evidence, Server, Signer};
+
+pub static RULE: Rule = Rule {
+    name: "san-mismatch",
+    severity: Severity::Error,
+    summary: "The serving certificate lacks the name that the API server verifies.",
+    explanation: "\
+The API server looks for exactly `SERVICE.NAMESPACE.svc` among the subject alternative
+names, and fails every call without it. The usual cause is an overlay that renames or
+moves the Service and leaves `dnsNames` behind.
+
+A wildcard that covers the name is fine. The common name and the `.cluster.local` form
+do not count.",
+    fix: "`render` adds the name, and keeps the others.",
+    checks: &[Check::Server(issued), Check::Server(inline)],
+};
+
+fn issued(cx: &Context, server: &Server) -> Option<Finding> {
+    let (leaf, host) = (server.leaf()?, server.host());
+    let mut names = leaf.spec()["dnsNames"].strings();
+    if names.any(|name| pki::covers(name, &host) || is_templated(name)) {
+        return None;
+    }
+    // Under a CA, a Certificate that the pod is not seen to read may serve something else.
+    let trusted = cx.consumers_of(server).into_iter().any(|consumer| {
+        cx.injection(consumer).source().is_some_and(|source| cx.issuance.may_verify(source, leaf))
+    });
+    let serves = if server.pair.secret.as_deref() == Some(leaf.spec()["secretName"].text()) {
+        trusted || server.pair.evidence == Evidence::Shown
+    } else {
+        matches!(cx.issuance.signer(leaf), Signer::Itself)
+    };
+    let place = Place::spec(leaf, "dnsNames", format!("lacks {host}"));
+    finding(cx, server, place, format!("add {host} to `dnsNames`")).filter(|_| serves)
+}
+
+fn inline(cx: &Context, server: &Server) -> Option<Finding> {
+    let host = server.host();
+    let pair = InlinePair::of(server).filter(|pair| !pair.leaf.covers(&host))?;
+    let remedy = format!("issue a certificate with {host} among its subject alternative names");
+    finding(cx, server, pair.place(format!("lacks {host}")), remedy)
+}
+
+fn finding(cx: &Context, server: &Server, place: Place, remedy: String) -> Option<Finding> {
+    let host = server.host();
+    let verified = cx.calls_to(server).any(|(_, call)| !call.skips_verification());
+    let message = format!("every call to {host} will fail: its certificate lacks that name");
+    let caller = Place::caller(cx, server, "the Service that is called");
+    (verified && !server.namespace.is_empty() && !is_templated(&host))
+        .then(|| RULE.finding(place, message, remedy).with_related(caller))
+}

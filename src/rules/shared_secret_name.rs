@@ -1,0 +1,29 @@
+use super::run::{Check, Context};
+use super::{Finding, Place, Rule};
+use crate::k8s::Object;
+use crate::notice::Severity;
+
+pub static RULE: Rule = Rule {
+    name: "shared-secret-name",
+    severity: Severity::Error,
+    summary: "Two Certificates write one Secret.",
+    explanation: "\
+cert-manager issues only one of them, and which one depends on the order in which they
+were created. The server may present the other's names, and cainjector injects nothing
+from the one that lost.
+
+Secrets of one name in different namespaces are fine.",
+    fix: "Give each Certificate a `secretName` of its own.",
+    checks: &[Check::Certificate(check)],
+};
+
+fn check(cx: &Context, certificate: &Object) -> Option<Finding> {
+    let (namespace, name) = (certificate.namespace, certificate.spec()["secretName"].as_str()?);
+    let [first, second, ..] = cx.issuance.writers(namespace, name)[..] else { return None };
+    let finding = RULE.finding(
+        Place::spec(second, "secretName", "already taken"),
+        format!("only one of {first} and {second} will be issued: both write Secret {name}"),
+        "give each a `secretName` of its own",
+    );
+    Some(finding.with_related([Place::spec(first, "secretName", "taken here")]))
+}

@@ -1,0 +1,60 @@
+use super::run::{Check, Context};
+use super::{Finding, Place, Rule};
+use crate::notice::Severity;
+use crate::topology::{Part, Server};
+
+pub static RULE: Rule = Rule {
+    name: "unmounted-certificate",
+    severity: Severity::Error,
+    summary: "The server does not get the pair that its Certificate issues.",
+    explanation: "\
+The API server trusts the Certificate's CA, but the container mounts another Secret or
+none, or opens a file that the Secret does not have. It then presents some other
+certificate, or does not start.
+
+It is fine for the pair to arrive through a projected volume, a CSI driver or the
+environment, or for the server to read the Secret through the API.",
+    fix: "`render` mounts the Secret where it is clear which files the server opens.",
+    checks: &[Check::Server(secret), Check::Server(files)],
+};
+
+fn secret(cx: &Context, server: &Server) -> Option<Finding> {
+    let (leaf, container) = (server.leaf()?, server.backend()?);
+    let (workload, name) = (container.workload.object, leaf.spec()["secretName"].text());
+    cx.is_unmounted(server).then(|| {
+        let label = match &server.pair.secret {
+            Some(other) => format!("reads Secret {other}"),
+            None => "mounts no serving certificate".into(),
+        };
+        let finding = RULE.finding(
+            Place::field(workload, container.node, "name", label),
+            format!("{workload} will not present the trusted certificate: it lacks Secret {name}"),
+            format!(
+                "mount the Secret where the server reads its pair, or say where that is:\n\
+                 services:\n- name: {}\n  certFile: PATH\n  keyFile: PATH",
+                server.qualified_name()
+            ),
+        );
+        finding.with_related([Place::spec(leaf, "secretName", "the trusted pair goes here")])
+    })
+}
+
+fn files(_: &Context, server: &Server) -> Option<Finding> {
+    let (leaf, container) = (server.leaf()?, server.backend()?);
+    let (workload, name) = (container.workload.object, leaf.spec()["secretName"].text());
+    if !leaf.spec()["additionalOutputFormats"].is_null() {
+        return None;
+    }
+    let mut opened = server.pair.files().filter(|(part, file)| *part != Part::Ca && !file.assumed);
+    opened.find_map(|(part, file)| {
+        let (source, key) = container.mount_of(&file.path)?.secret_behind(&file.path)?;
+        let (path, wanted) = (&file.path, part.issued_key());
+        (source.name() == name && key.as_deref() != Some(wanted)).then(|| {
+            RULE.finding(
+                Place::field(workload, source.node, source.name_field(), format!("has {wanted}")),
+                format!("{workload} will not find {path}: cert-manager writes it as {wanted}"),
+                format!("map {wanted} to that file with the volume's `items`"),
+            )
+        })
+    })
+}

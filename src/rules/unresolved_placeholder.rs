@@ -1,0 +1,75 @@
+use super::run::{Check, Context};
+use super::words::quoted;
+use super::{Finding, Place, Rule};
+use crate::k8s::{Kind, placeholder};
+use crate::notice::Severity;
+use crate::pki;
+use crate::topology::{Consumer, Injection, Server};
+
+pub static RULE: Rule = Rule {
+    name: "unresolved-placeholder",
+    severity: Severity::Error,
+    summary: "A TLS field still holds a placeholder.",
+    explanation: "\
+A kustomize `$(VAR)` that nothing defined, a marker such as `SERVICE_NAME` that no
+replacement filled in, or the scaffold's Service `system/webhook-service` reaches the
+cluster as written. The CA is then not injected, the certificate has the wrong names, or
+the call goes nowhere.
+
+Inside kustomize, vars and name references are filled in after functions run, so they
+are only info. So is a placeholder in an object that its server patches at run time.
+`${VAR}` is left to Flux and clusterctl.",
+    fix: "`render` fills in the value when one object in the input fits.",
+    checks: &[Check::Consumer(annotation), Check::Consumer(service), Check::Server(dns_names)],
+};
+
+fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (key, value) = consumer.active_injectors().next()?;
+    matches!(cx.injection(consumer), Injection::Unresolved).then(|| {
+        let place = Place::annotation(consumer.object, key, "not filled in");
+        let effect = format!("{} will get no CA", consumer.object);
+        let finding = finding(cx, place, &effect, value.text(), "the Certificate's NAMESPACE/NAME");
+        unless_self_patched(cx, consumer, finding)
+    })
+}
+
+fn service(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    consumer.calls.iter().find_map(|call| {
+        let reference = call.service.as_ref()?;
+        let written = format!("{}/{}", reference.namespace, reference.name);
+        let scaffold = placeholder::is_scaffold_service(reference.namespace, reference.name)
+            && (reference.stale || reference.object.is_none());
+        (scaffold || placeholder::is_unresolved(&written)).then(|| {
+            let key = if placeholder::is_unresolved(reference.name) { "name" } else { "namespace" };
+            let place = Place::field(consumer.object, &call.node["service"], key, "not filled in");
+            let effect = format!("{} will call no Service", consumer.object);
+            let meant = reference.object.map(|it| Place::object(it, "the Service that it means"));
+            let renamed = cx.install.resolve(Kind::Service, reference.namespace, reference.name);
+            let finding = finding(cx, place, &effect, &written, "the Service's namespace and name")
+                .with_related(meant)
+                .unless_kustomize_mends_it(cx.install.in_kustomize && renamed.is_some());
+            unless_self_patched(cx, consumer, finding)
+        })
+    })
+}
+
+fn dns_names(cx: &Context, server: &Server) -> Option<Finding> {
+    let (leaf, host) = (server.leaf()?, server.host());
+    let mut names = leaf.spec()["dnsNames"].strings();
+    let written = names.clone().find(|name| placeholder::is_unresolved(name))?;
+    (!names.any(|name| pki::covers(name, &host))).then(|| {
+        let place = Place::spec(leaf, "dnsNames", "not filled in");
+        finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host)
+    })
+}
+
+fn finding(cx: &Context, place: Place, effect: &str, written: &str, wanted: &str) -> Finding {
+    let message = format!("{effect}: {} is a placeholder", quoted(written));
+    RULE.finding(place, message, format!("write {wanted} in its place"))
+        .unless_kustomize_mends_it(cx.install.in_kustomize && written.contains("$("))
+}
+
+fn unless_self_patched(cx: &Context, consumer: &Consumer, finding: Finding) -> Finding {
+    let may = cx.leaves_of(consumer).is_empty() && cx.is_self_patched(consumer);
+    finding.unless(may, "its server patches it")
+}

@@ -1,0 +1,103 @@
+//! An admission webhook with what it intercepts, for the rules on scope.
+
+use std::collections::BTreeSet;
+
+use super::Place;
+use super::run::Context;
+use super::words::{is_templated, listed};
+use crate::k8s::Object;
+use crate::k8s::selector::Answer;
+use crate::topology::admission::{self, Interception, Victim};
+use crate::topology::{Call, Consumer, Server};
+use crate::yaml::{self, Node};
+
+pub(super) struct Webhook<'a> {
+    pub consumer: &'a Consumer<'a>,
+    pub node: &'a Node,
+    /// `None` for a `url`.
+    pub server: Option<&'a Server<'a>>,
+    interceptions: Vec<Interception<'a>>,
+}
+
+pub(super) fn all<'a>(cx: &'a Context<'a>) -> Vec<Webhook<'a>> {
+    let served = cx.judged_servers().flat_map(|server| {
+        cx.calls_to(server).map(move |(consumer, call)| (consumer, call, Some(server)))
+    });
+    let outside = cx.consumers.iter().flat_map(|consumer| {
+        let urls = consumer.calls.iter().filter(|call| call.service.is_none());
+        urls.map(move |call| (consumer, call, None))
+    });
+    let webhook = |(consumer, call, server): (_, &Call<'a>, _)| {
+        let node = call.webhook?;
+        let mut interceptions = cx.interceptions(node, server);
+        // A name that is filled in later may be the very one that the selector excludes.
+        let open = ["namespaceSelector", "objectSelector"]
+            .iter()
+            .any(|selector| is_templated(&yaml::flow(&node[*selector])));
+        for it in &mut interceptions {
+            let unnamed = it.namespace.is_some_and(|name| name.is_empty() || is_templated(name));
+            if open || (unnamed && !node["namespaceSelector"].is_null()) {
+                it.answer = Answer::Unknown;
+            }
+        }
+        Some(Webhook { consumer, node, server, interceptions })
+    };
+    served.chain(outside).filter_map(webhook).collect()
+}
+
+impl<'a> Webhook<'a> {
+    fn configuration(&self) -> &'a Object<'a> {
+        self.consumer.object
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.node["name"].text()
+    }
+
+    pub fn fails_closed(&self) -> bool {
+        admission::fails_closed(self.consumer, self.node)
+    }
+
+    /// The requests of `victim` for which the answer is `answer`.
+    pub fn intercepted(&self, victim: Victim, answer: Answer) -> Vec<&Interception<'a>> {
+        self.interceptions.iter().filter(|it| (it.victim, it.answer) == (victim, answer)).collect()
+    }
+
+    pub fn place(&self, key: &str, label: impl Into<String>) -> Place {
+        Place::field(self.configuration(), self.node, key, label)
+    }
+
+    /// Its name, labelled with why it fails closed.
+    pub fn closed_place(&self) -> Place {
+        let stated = self.node["failurePolicy"].as_str().is_some();
+        self.place("name", if stated { "fails closed" } else { "no failurePolicy, so Fail" })
+    }
+
+    /// How to let `requests` past it.
+    pub fn exclusion(&self, requests: &[&Interception]) -> String {
+        let namespaces: BTreeSet<_> = requests.iter().filter_map(|it| it.namespace).collect();
+        let unscoped = requests.iter().filter(|it| it.namespace.is_none()).map(|it| it.resource);
+        let mut steps = Vec::new();
+        if unscoped.clone().next().is_some() {
+            steps.push(format!("take {} out of its rules", listed(unscoped)));
+        }
+        if !namespaces.is_empty() {
+            steps.push(format!(
+                "let {} skip it, if all who can write there may:\n\
+                 scope:\n- webhook: {}\n  excludeNamespaces: {}",
+                listed(&namespaces),
+                self.name(),
+                yaml::flow(&namespaces.iter().copied().collect()),
+            ));
+        }
+        steps.join("; ")
+    }
+}
+
+/// Requests as a phrase, such as `pods in kube-system and nodes`.
+pub(super) fn describe(requests: &[&Interception]) -> String {
+    listed(requests.iter().map(|it| match it.namespace {
+        Some(namespace) => format!("{} in {namespace}", it.resource),
+        None => it.resource.into(),
+    }))
+}

@@ -1,0 +1,35 @@
+//! One named text of manifests: a file, or standard input.
+
+use crate::error::{Error, Result};
+use crate::yaml::{self, Encoding, Node, Stream};
+
+/// Schemas are most of the bytes of a real install, and certwire never looks into one.
+const UNREAD_KEY: &str = "openAPIV3Schema";
+
+pub struct Source {
+    pub name: String,
+    pub encoding: Encoding,
+    pub stream: Stream,
+}
+
+impl Source {
+    pub fn parse(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
+        let name = name.into();
+        let located = |(text, error): (String, yaml::Error)| {
+            let before = &text.as_bytes()[..error.offset.min(text.len())];
+            let line = memchr::memchr_iter(b'\n', before).count() + 1;
+            Error::at(format!("{name}:{line}"), error.message)
+        };
+        let (encoding, text) = Encoding::decode(bytes).map_err(located)?;
+        let stream = Stream::parse(text, Some(UNREAD_KEY)).map_err(located)?;
+        Ok(Self { name, encoding, stream })
+    }
+
+    pub fn error_at(&self, offset: usize, cause: impl std::fmt::Display) -> Error {
+        Error::at(format!("{}:{}", self.name, self.stream.line(offset).0), cause)
+    }
+
+    pub fn error(&self, node: &Node, cause: impl std::fmt::Display) -> Error {
+        self.error_at(node.span().unwrap_or_default().start, cause)
+    }
+}

@@ -1,0 +1,282 @@
+//! Builds documents from parser events, within the limits on nesting and alias expansion.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::take;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::events::{Event, Kind};
+use super::node::{Entry, Layout, Node, Style, Value};
+use super::text::{BLANKS, BREAKS, WHITE, line_end, next_token, without_break};
+use super::unread::Unread;
+use super::{Error, emit, scalar};
+
+pub const MAX_DEPTH: usize = 200;
+/// What anchors and their aliases may take in memory, for each text.
+const MAX_EXPANSION: usize = 24 << 20;
+
+pub struct Document {
+    pub root: Node,
+    /// Where its `---` or, lacking one, its content starts.
+    pub start: usize,
+    pub aliases: Vec<Alias>,
+    /// It was read as JSON, and must stay so.
+    pub json: bool,
+}
+
+pub struct Alias {
+    pub at: usize,
+    pub anchor: usize,
+}
+
+/// A value, where its text ends, and how it is written.
+type Composed = (Value, usize, Style);
+
+pub struct Composer<'t, Events> {
+    text: &'t Arc<String>,
+    events: Events,
+    /// The skimmed blocks that have not been met yet.
+    blocks: &'t [Range<usize>],
+    anchors: HashMap<String, Node>,
+    aliases: Vec<Alias>,
+    expansion: usize,
+}
+
+impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
+    pub fn new(text: &'t Arc<String>, events: Events, blocks: &'t [Range<usize>]) -> Self {
+        Self { text, events, blocks, anchors: HashMap::new(), aliases: Vec::new(), expansion: 0 }
+    }
+
+    pub fn stream(mut self) -> Result<Vec<Document>, Error> {
+        let mut documents = Vec::new();
+        loop {
+            let event = (self.events)()?;
+            match event.kind {
+                Kind::DocumentStart => documents.push(self.document(event.span)?),
+                Kind::StreamEnd if self.blocks.is_empty() => return Ok(documents),
+                Kind::StreamEnd => return Err(not_skimmable()),
+                _ => {}
+            }
+        }
+    }
+
+    /// The document that `marker` opens.
+    pub fn document(&mut self, marker: Range<usize>) -> Result<Document, Error> {
+        let mut first = (self.events)()?;
+        // libyaml puts an empty root at the start of the next document.
+        if first.span.is_empty() && matches!(first.kind, Kind::Scalar { .. }) {
+            let end = marker.start + self.text[marker.clone()].trim_end().len();
+            first.span = end..end;
+        }
+        let root = self.node(first, 0)?;
+        // Clearing would cost each later document the capacity that this one needed.
+        self.anchors = HashMap::new();
+        Ok(Document { root, start: marker.start, aliases: take(&mut self.aliases), json: false })
+    }
+
+    fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
+        let Range { start, end } = event.span;
+        if depth > MAX_DEPTH {
+            return Err(too_deep(start));
+        }
+        let (value, end, style) = match event.kind {
+            Kind::Scalar { text, tag, style } => {
+                let end = match style {
+                    Style::Literal | Style::Folded => {
+                        block_scalar_end(self.text, start..end, &text)
+                    }
+                    _ => end,
+                };
+                (scalar::resolve(text, tag.as_deref(), style), end, style)
+            }
+            Kind::SequenceStart(style) => self.sequence(style, depth)?,
+            Kind::MappingStart(style) => self.mapping(start..end, style, depth)?,
+            Kind::Alias(name) => (self.expand(&name, start, depth)?, end, Style::Indivisible),
+            _ => return Err(Error::new(start, "invalid YAML: a value is missing")),
+        };
+        let node = Node { value, layout: Some(layout(start..end, style)) };
+        if let Some(name) = event.anchor {
+            charge(&mut self.expansion, &node, depth, start)?;
+            self.anchors.insert(name, node.clone());
+        }
+        Ok(node)
+    }
+
+    fn expand(&mut self, name: &str, at: usize, depth: usize) -> Result<Value, Error> {
+        let unknown = || Error::new(at, "invalid YAML: this alias has no anchor in its document");
+        let anchored = self.anchors.get(name).ok_or_else(unknown)?;
+        charge(&mut self.expansion, anchored, depth, at)?;
+        self.aliases.push(Alias { at, anchor: anchored.place().start });
+        Ok(anchored.value.clone())
+    }
+
+    fn sequence(&mut self, style: Style, depth: usize) -> Result<Composed, Error> {
+        let mut items = Vec::new();
+        loop {
+            let event = (self.events)()?;
+            if matches!(event.kind, Kind::CollectionEnd) {
+                let end = collection_end(style == Style::Flow, items.last(), &event);
+                items.shrink_to_fit();
+                return Ok((Value::Sequence(items), end, style));
+            }
+            items.push(self.node(event, depth + 1)?);
+        }
+    }
+
+    fn mapping(
+        &mut self,
+        open: Range<usize>,
+        style: Style,
+        depth: usize,
+    ) -> Result<Composed, Error> {
+        // The pair in `[a: b]` is a flow mapping without braces.
+        let braced = style == Style::Flow && self.text[open.clone()].ends_with('{');
+        let mut regular = braced || style == Style::Block;
+        let mut entries: Vec<Entry> = Vec::new();
+        let mut passed = open.end;
+        let end = loop {
+            let event = (self.events)()?;
+            if matches!(event.kind, Kind::CollectionEnd) {
+                let last = entries.iter().rfind(|entry| !entry.inherited);
+                break collection_end(braced, last.map(|entry| &entry.value), &event);
+            }
+            let merges = is_merge_key(&event.kind);
+            let key = self.node(event, depth + 1)?;
+            let span = key.place();
+            regular &=
+                key.style() != Style::Indivisible && is_implicit_key(self.text, passed, &span);
+            let key = key_text(key).map_err(|error| error.diagnosed(self.text))?;
+            let value = self.value(span.end, style, depth)?;
+            regular &= style == Style::Block || !value.place().is_empty();
+            passed = value.place().end;
+            let mut inherited = Vec::new();
+            if merges {
+                charge(&mut self.expansion, &value, depth, span.start)?;
+                inherited = merged(&value, span.start)?;
+            }
+            let key_span = span.start as u32..span.end as u32;
+            entries.push(Entry { key, key_span, value, merges, inherited: false, hidden: merges });
+            entries.append(&mut inherited);
+        };
+        hide_overridden(&mut entries);
+        entries.shrink_to_fit();
+        Ok((Value::Mapping(entries), end, if regular { style } else { Style::Indivisible }))
+    }
+
+    /// The value of the key that ends at `key_end`.
+    fn value(&mut self, key_end: usize, style: Style, depth: usize) -> Result<Node, Error> {
+        let event = (self.events)()?;
+        let value = self.node(event, depth + 1)?;
+        match self.blocks {
+            [block, rest @ ..]
+                if block.start == key_end + 1
+                    && style == Style::Block
+                    && depth < MAX_DEPTH / 2
+                    && value.place().is_empty() =>
+            {
+                self.blocks = rest;
+                let layout = Some(layout(block.clone(), Style::Block));
+                Ok(Node { value: Value::Skimmed(Unread::new(self.text, block)), layout })
+            }
+            // libyaml puts the missing value of `? key` at whatever comes next.
+            _ if style == Style::Block
+                && !self.text[..value.place().end].ends_with(':')
+                && value.place().is_empty() =>
+            {
+                Ok(Node { layout: Some(layout(key_end..key_end, Style::Plain)), ..value })
+            }
+            _ => Ok(value),
+        }
+    }
+}
+
+fn layout(span: Range<usize>, style: Style) -> Layout {
+    Layout { start: span.start as u32, end: span.end.max(span.start) as u32, style }
+}
+
+/// The end of a block scalar's last line. libyaml's span runs on over blank lines.
+fn block_scalar_end(text: &str, span: Range<usize>, value: &str) -> usize {
+    let last_line = without_break(value).rsplit(BREAKS).next().unwrap_or_default();
+    if !value.is_empty() && last_line.trim_matches(BLANKS).is_empty() {
+        return without_break(&text[..span.end]).len();
+    }
+    line_end(text, text[..span.end].trim_end_matches(WHITE).len()).min(span.end)
+}
+
+/// Without brackets a collection ends with its last child; libyaml's end lies after any comments.
+fn collection_end(bracketed: bool, last: Option<&Node>, end: &Event) -> usize {
+    last.filter(|_| !bracketed).map_or(end.span.end, |last| last.place().end)
+}
+
+fn is_merge_key(key: &Kind) -> bool {
+    match key {
+        Kind::Scalar { text, tag: None, style } => text == "<<" && *style == Style::Plain,
+        Kind::Scalar { text, tag: Some(tag), .. } => text == "<<" && tag.ends_with(":merge"),
+        _ => false,
+    }
+}
+
+/// Whether the first key after `from` is written `key:`, with no `?`.
+fn is_implicit_key(text: &str, from: usize, key: &Range<usize>) -> bool {
+    let gap = &text[from.min(key.start)..key.start];
+    let gap = gap[next_token(gap, 0)..].trim_start_matches(',');
+    let explicit = gap[next_token(gap, 0)..].starts_with('?');
+    !explicit && text[key.end..].trim_start_matches(BLANKS).starts_with(':')
+}
+
+/// Kubernetes converts to JSON, so `on` is the key `true`.
+fn key_text(key: Node) -> Result<Box<str>, Error> {
+    match key.value {
+        Value::String(text) => Ok(text),
+        Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(emit::flow(&key).into()),
+        _ => Err(Error::new(key.place().start, "a key must be a string")),
+    }
+}
+
+/// The entries that a `<<` key brings. Of several mappings, the first wins.
+fn merged(value: &Node, at: usize) -> Result<Vec<Entry>, Error> {
+    let sources = if value.is_sequence() { value.items() } else { std::slice::from_ref(value) };
+    if !sources.iter().all(Node::is_mapping) {
+        return Err(Error::new(at, "invalid YAML: `<<` needs a mapping or a list of mappings"));
+    }
+    let entries = sources.iter().rev().flat_map(Node::all_entries).filter(|entry| !entry.hidden);
+    Ok(entries.map(|entry| Entry { inherited: true, ..entry.clone() }).collect())
+}
+
+/// The last of equal keys wins. For Kubernetes that holds for merged keys too.
+fn hide_overridden(entries: &mut [Entry]) {
+    if entries.len() > 1 {
+        let mut seen = HashSet::with_capacity(entries.len());
+        for Entry { key, hidden, .. } in entries.iter_mut().rev().filter(|entry| !entry.hidden) {
+            *hidden = !seen.insert(&**key);
+        }
+    }
+}
+
+/// Counts a copy of `node` at `depth` against the limits.
+fn charge(expansion: &mut usize, node: &Node, depth: usize, at: usize) -> Result<(), Error> {
+    if matches!(node.value, Value::Skimmed(_)) {
+        return Err(not_skimmable());
+    }
+    let keys: usize = node.all_entries().iter().map(|entry| entry.key.len()).sum();
+    *expansion += size_of::<Entry>() + node.text().len() + keys;
+    if *expansion > MAX_EXPANSION {
+        let limit = MAX_EXPANSION >> 20;
+        let message = format!("aliases expand to more than the limit of {limit} MiB");
+        return Err(Error::new(at, message));
+    }
+    if depth > MAX_DEPTH {
+        return Err(too_deep(at));
+    }
+    let mut children = node.all_entries().iter().map(|entry| &entry.value).chain(node.items());
+    children.try_for_each(|child| charge(expansion, child, depth + 1, at))
+}
+
+fn too_deep(at: usize) -> Error {
+    Error::new(at, format!("values are nested deeper than the limit of {MAX_DEPTH} levels"))
+}
+
+/// Never shown: the text is then parsed in full.
+fn not_skimmable() -> Error {
+    Error::new(0, "cannot be skimmed")
+}

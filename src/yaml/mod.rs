@@ -1,0 +1,41 @@
+//! YAML as Kubernetes reads it, edited without disturbing the text around an edit.
+//!
+//! Callers clone a parsed [`Node`], change the clone and hand it to [`Stream::rewrite`], which
+//! splices the difference into the original text. Nothing here knows Kubernetes objects.
+
+mod assign;
+mod compose;
+mod emit;
+mod encoding;
+mod error;
+mod events;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
+mod json;
+mod node;
+mod parallel;
+mod parse;
+mod pieces;
+mod rewrite;
+mod scalar;
+mod skim;
+mod splice;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod text;
+mod unread;
+
+pub use emit::{document, flow};
+pub use encoding::Encoding;
+pub use error::{Error, UNRENDERED};
+pub use node::{Node, Step};
+pub use pieces::Pieces;
+pub use rewrite::Rewrite;
+pub use stream::Stream;
+
+/// Builds a [`Node`] from JSON syntax.
+macro_rules! node_from_json {
+    ($($json:tt)+) => { $crate::yaml::Node::from(serde_json::json!($($json)+)) };
+}
+pub(crate) use node_from_json as node;

@@ -1,0 +1,95 @@
+//! Feeds a text to the parser that suits it, less the parts that the parser must not see.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::compose::{Composer, Document};
+use super::events::{Event, Parser};
+use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
+use super::{Error, json, parallel, skim};
+
+/// Parses `text[range]`, which is JSON or ends in a line break. Values under the key `skim` may be
+/// left unread.
+pub fn documents(
+    text: &Arc<String>,
+    range: Range<usize>,
+    skim: Option<&str>,
+) -> Result<Vec<Document>, Error> {
+    let (objects, rest) = json::objects(text, range.clone()).unwrap_or((Vec::new(), range.start));
+    let mut documents = Vec::new();
+    for Range { start, .. } in objects {
+        let mut at = start;
+        let events = || json::event(text, at).inspect(|event| at = event.span.end);
+        let document = Composer::new(text, events, &[]).document(start..start)?;
+        documents.push(Document { json: true, ..document });
+    }
+    let range = rest..range.end;
+    let in_parts = parallel::documents(text, range.clone(), |part| skimming(text, part, skim).ok());
+    documents.append(&mut in_parts.map_or_else(|| skimming(text, range, skim), Ok)?);
+    Ok(documents)
+}
+
+fn skimming(
+    text: &Arc<String>,
+    range: Range<usize>,
+    skim: Option<&str>,
+) -> Result<Vec<Document>, Error> {
+    // Should a block turn out not to be a value, or anything be wrong, the full parse decides.
+    let blocks = skim.map(|key| skim::blocks(text, range.clone(), key)).unwrap_or_default();
+    let skimmed = (!blocks.is_empty()).then(|| yaml(text, range.clone(), &blocks).ok()).flatten();
+    skimmed.map_or_else(|| yaml(text, range, &[]), Ok)
+}
+
+fn yaml(
+    text: &Arc<String>,
+    range: Range<usize>,
+    blocks: &[Range<usize>],
+) -> Result<Vec<Document>, Error> {
+    let Range { start, end } = range;
+    // kubectl refuses them too, and libyaml's time grows with the square of their number.
+    if let Some(at) = in_first_column(&text[start..end], "%TAG").next() {
+        return Err(Error::new(start + at, "Kubernetes does not read `%TAG` directives"));
+    }
+    // kubectl splits a stream before it parses, so each document may have its own byte order mark.
+    let marks = in_first_column(&text[start..end], BOM).map(|at| start + at).filter(|&at| {
+        let above = previous_line(text, at);
+        starts_document(&text[above..at]) && ends_line(text, above + "---".len())
+    });
+    let mut gaps: Vec<_> = marks.map(|at| at..at + BOM.len()).chain(blocks.to_vec()).collect();
+    gaps.sort_by_key(|gap| gap.start);
+
+    let input = Abridged::new(text, range, &gaps);
+    let mut parser = Parser::new(&input.text)?;
+    let offset = |seen| text.floor_char_boundary(input.original(seen));
+    let events = || match parser.next() {
+        Ok(event) => Ok(Event { span: offset(event.span.start)..offset(event.span.end), ..event }),
+        Err(error) => Err(Error { offset: offset(error.offset), ..error }.diagnosed(text)),
+    };
+    Composer::new(text, events, blocks).stream()
+}
+
+/// A part of a text with some gaps cut out of it.
+struct Abridged<'t> {
+    text: Cow<'t, str>,
+    /// From which offset on, how many bytes of the whole text are missing before it.
+    shifts: Vec<(usize, usize)>,
+}
+
+impl<'t> Abridged<'t> {
+    fn new(whole: &'t str, range: Range<usize>, gaps: &[Range<usize>]) -> Self {
+        let (mut kept, mut from) = (String::new(), range.start);
+        let mut shifts = vec![(0, from)];
+        for gap in gaps {
+            kept.push_str(&whole[from..gap.start]);
+            shifts.push((kept.len(), gap.end - kept.len()));
+            from = gap.end;
+        }
+        let rest = &whole[from..range.end];
+        Self { text: if gaps.is_empty() { rest.into() } else { (kept + rest).into() }, shifts }
+    }
+
+    fn original(&self, offset: usize) -> usize {
+        offset + self.shifts[self.shifts.partition_point(|shift| shift.0 <= offset) - 1].1
+    }
+}

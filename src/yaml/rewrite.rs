@@ -1,0 +1,145 @@
+//! Rewrites a stream document by document.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+use std::sync::Arc;
+
+use super::emit::Manner;
+use super::node::{Node, Style};
+use super::pieces::Pieces;
+use super::splice::{self, Tail};
+use super::text::{BOM, BREAKS, column, next_line, next_token, starts_document, without_break};
+use super::{Error, Stream, parse};
+
+/// What becomes of one document.
+#[derive(Default)]
+pub struct Rewrite {
+    /// A changed clone of its root.
+    pub root: Option<Node>,
+    pub remove: bool,
+    /// New documents to write after it.
+    pub followed_by: Vec<Node>,
+}
+
+impl Stream {
+    /// The text with some documents rewritten. Each edited one is parsed again and compared with
+    /// what was asked for, so a fault in the splicing is an error and never a wrong value.
+    pub fn rewrite(&self, rewrites: &BTreeMap<usize, Rewrite>) -> Result<String, Error> {
+        Ok(self.rewrite_sharing(rewrites)?.to_string())
+    }
+
+    /// The same, without a copy of what stays as it is.
+    pub fn rewrite_sharing(&self, rewrites: &BTreeMap<usize, Rewrite>) -> Result<Pieces, Error> {
+        let mut output = Pieces::default();
+        let mut copied = 0;
+        let mut wide = None;
+        // Whether the output may end without a line break, if the text does.
+        let mut ends_alike = true;
+        for (&index, Rewrite { root, remove, followed_by }) in rewrites {
+            let (old, extent) = (self.root(index), self.extent(index));
+            output.push(&self.lines, copied..extent.start);
+            // A byte order mark before the next `---` is valid only while this document is empty.
+            copied = self.lines.len() - self.lines[extent.end..].trim_start_matches(BOM).len();
+            // A document without lists follows the first one that has some.
+            let usual = || self.roots().find_map(|root| self.indents_lists(root)).unwrap_or(false);
+            let wide = self.indents_lists(old).unwrap_or_else(|| *wide.get_or_insert_with(usual));
+            let manner = Manner { wide, json: self.looks_like_json(index), literals: false };
+
+            let mut opened = false;
+            match root {
+                _ if *remove => output.tail.push_str(self.header(index)),
+                Some(root) => {
+                    let tail = self.edit(index, root, manner, &mut output.tail)?;
+                    opened = tail != Tail::Closed && tail != Tail::of(&self.lines, old);
+                }
+                None => output.push(&self.lines, extent),
+            }
+            followed_by.iter().for_each(|node| self.append(node, manner, &mut output.tail));
+            ends_alike =
+                copied < self.lines.len() || !(opened || *remove || !followed_by.is_empty());
+        }
+        output.push(&self.lines, copied..self.lines.len());
+        let open = without_break(&output.tail);
+        if ends_alike && self.text().len() < self.lines.len() && !open.ends_with(BREAKS) {
+            output.tail.truncate(open.len());
+        }
+        Ok(output)
+    }
+
+    /// Comments at the top of the text that speak of the file rather than its first document.
+    fn header(&self, index: usize) -> &str {
+        let (start, content) = (self.extent(index).start, self.documents[index].start);
+        let lead = &self.lines[start..content];
+        if starts_document(&self.lines[content..]) && !lead.ends_with(' ') {
+            return lead;
+        }
+        let blank = lead.rfind("\n\n").max(lead.rfind("\n\r\n"));
+        &lead[..blank.map_or(0, |at| next_line(lead, at + 1))]
+    }
+
+    /// Writes a document so that it holds `wanted`, and returns how it now ends.
+    fn edit(
+        &self,
+        index: usize,
+        wanted: &Node,
+        manner: Manner,
+        output: &mut String,
+    ) -> Result<Tail, Error> {
+        let (document, extent) = (&self.documents[index], self.extent(index));
+        let refusal = || {
+            let message =
+                "this document cannot be edited as it is laid out; reformat it and try again";
+            Error::new(document.start, message)
+        };
+        let (start, mut copied) = (output.len(), extent.start);
+        for (range, text) in splice::splices(&self.lines, document, wanted, manner) {
+            output.push_str(self.lines.get(copied..range.start).ok_or_else(refusal)?);
+            output.push_str(&self.with_line_breaks(&text));
+            copied = range.end;
+        }
+        output.push_str(self.lines.get(copied..extent.end).ok_or_else(refusal)?);
+
+        // Lent to the parser rather than copied: one document can be the whole of a large text.
+        let text = Arc::new(take(output));
+        let tail = match parse::documents(&text, start..text.len(), self.skim).as_deref() {
+            Ok([only]) if only.root == *wanted => Some(Tail::of(&text, &only.root)),
+            _ => None,
+        };
+        *output = Arc::unwrap_or_clone(text);
+        tail.ok_or_else(refusal)
+    }
+
+    fn append(&self, node: &Node, manner: Manner, output: &mut String) {
+        if !output.ends_with(BREAKS) && !output.trim_start_matches(BOM).is_empty() {
+            output.push_str(self.newline);
+        }
+        // JSON values with no `---` between them, as `jq` prints them, go on so.
+        let concatenated = self.documents.get(1).is_some_and(|second| second.json);
+        let separator = if concatenated { "" } else { "---\n" };
+        let body = if manner.json {
+            manner.spread(node, "", "  ")
+        } else {
+            Manner { literals: true, ..manner }.block(node, 0)
+        };
+        output.push_str(&self.with_line_breaks(&format!("{separator}{body}\n")));
+    }
+
+    fn looks_like_json(&self, index: usize) -> bool {
+        let root = self.root(index);
+        let first_key = root.all_entries().first().map(|entry| entry.key_span.start as usize);
+        let quoted = first_key.is_some_and(|at| self.lines[at..].starts_with('"'));
+        self.documents[index].json || (root.style() == Style::Flow && quoted)
+    }
+
+    /// Whether the first block list under a key is indented.
+    fn indents_lists(&self, node: &Node) -> Option<bool> {
+        let entries = if node.style() == Style::Block { node.all_entries() } else { &[] };
+        entries.iter().filter(|entry| !entry.inherited).find_map(|entry| {
+            if entry.value.style() != Style::Block || !entry.value.is_sequence() {
+                return self.indents_lists(&entry.value);
+            }
+            let dash = next_token(&self.lines, entry.value.place().start);
+            Some(column(&self.lines, dash) > column(&self.lines, entry.key_span.start as usize))
+        })
+    }
+}

@@ -1,0 +1,243 @@
+//! Finds large blocks that nobody reads, so that the parser can be spared them.
+//!
+//! A block is skimmed only if it is written in a small subset of YAML that is checked here line
+//! by line. Anything else, sound or not, is left to the parser, so malformed input is still
+//! refused. The caller confirms that each block really is the value of a key.
+
+use std::ops::Range;
+
+use super::compose::MAX_DEPTH;
+use super::text::{indentation, line_start, next_line};
+
+/// The blocks under `key`, each from just after the colon to the end of its last line.
+pub fn blocks(text: &str, range: Range<usize>, key: &str) -> Vec<Range<usize>> {
+    let text = &text[..range.end];
+    let needle = format!("{key}:");
+    let finder = memchr::memmem::Finder::new(&needle);
+    let mut blocks = Vec::new();
+    let mut from = range.start;
+    while let Some(found) = finder.find(&text.as_bytes()[from..]) {
+        let (start, colon) = (from + found, from + found + needle.len());
+        from = next_line(text, colon);
+        let lead = &text[line_start(text, start)..start];
+        if indentation(lead) < lead.len() || !matches!(&text[colon..from], "\n" | "\r\n") {
+            continue;
+        }
+        let mut skimmer = Skimmer { text, next: from, end: colon };
+        let sound = skimmer.block(lead.len()).is_some();
+        from = skimmer.end.max(from);
+        if sound && printable(&text[colon..skimmer.end]) {
+            blocks.push(colon..skimmer.end);
+        }
+    }
+    blocks
+}
+
+/// Whether libyaml takes every character as text, and only `\n` and `\r\n` break lines.
+fn printable(block: &str) -> bool {
+    let bytes = block.as_bytes();
+    let common = |byte: u8| (byte.wrapping_sub(b' ') < 0x5f) | (byte == b'\n');
+    let allowed = |at: usize| match block.get(at..).and_then(|rest| rest.chars().next()) {
+        Some('\r') => bytes.get(at + 1) == Some(&b'\n'),
+        Some('\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') => false,
+        Some(character) => !character.is_control() || matches!(character, '\n' | '\t'),
+        None => true,
+    };
+    // Without a branch in it, the first test compiles to vector instructions.
+    let (chunks, rest) = bytes.as_chunks::<64>();
+    chunks.iter().enumerate().all(|(index, chunk)| {
+        chunk.iter().fold(0, |rare, &byte| rare | u8::from(!common(byte))) == 0
+            || (index * 64..index * 64 + 64).all(allowed)
+    }) && (bytes.len() - rest.len()..bytes.len()).all(allowed)
+}
+
+struct Skimmer<'t> {
+    text: &'t str,
+    /// The start of the next line.
+    next: usize,
+    /// The end of the last line that was taken.
+    end: usize,
+}
+
+struct Line<'t> {
+    indent: usize,
+    rest: &'t str,
+    end: usize,
+    next: usize,
+    /// The longest run of spaces among the blank lines before it.
+    blank: usize,
+}
+
+#[derive(PartialEq)]
+enum Open {
+    Mapping(usize),
+    Sequence(usize),
+}
+
+impl<'t> Skimmer<'t> {
+    /// The next line that is not blank. The end of the text reads as an empty one.
+    fn peek(&self) -> Line<'t> {
+        let (mut start, mut blank) = (self.next, 0);
+        loop {
+            let indent = indentation(&self.text[start..]);
+            // Other line breaks than these are found by `printable`.
+            let rest = &self.text.as_bytes()[start + indent..];
+            let next =
+                memchr::memchr(b'\n', rest).map_or(self.text.len(), |at| start + indent + at + 1);
+            let line = &self.text[start..next];
+            let line =
+                line.strip_suffix('\n').map_or(line, |it| it.strip_suffix('\r').unwrap_or(it));
+            let end = start + line.len();
+            if indent < line.len() || next == start {
+                return Line { indent, rest: &line[indent..], end, next, blank };
+            }
+            (start, blank) = (next, blank.max(indent));
+        }
+    }
+
+    fn take(&mut self, line: &Line) -> Option<()> {
+        (self.next, self.end) = (line.next, line.end);
+        // A last line without its break is left to the parser.
+        (line.end < line.next).then_some(())
+    }
+
+    fn block(&mut self, parent: usize) -> Option<()> {
+        let mut open = Vec::new();
+        // The column of a key whose value, if it has one, starts on the next line.
+        let mut awaiting = Some(parent);
+        let mut line = self.peek();
+        while line.indent > parent {
+            self.take(&line)?;
+            let item = line.rest.strip_prefix("- ");
+            let level = if item.is_some() { Open::Sequence } else { Open::Mapping }(line.indent);
+            if awaiting.is_some_and(|key| line.indent + usize::from(item.is_some()) > key) {
+                open.push(level);
+            } else {
+                while *open.last()? != level {
+                    open.pop();
+                }
+            }
+            let column = line.indent + if item.is_some() { 2 } else { 0 };
+            let rest = item.unwrap_or(line.rest);
+            awaiting = None;
+            line = match after_key(rest) {
+                Some(value) => {
+                    open.extend(item.map(|_| Open::Mapping(column)));
+                    if value.is_empty() {
+                        awaiting = Some(column);
+                        self.peek()
+                    } else {
+                        self.scalar(value, column)?
+                    }
+                }
+                None => self.scalar(item?, line.indent)?,
+            };
+            if open.len() > MAX_DEPTH / 2 {
+                return None;
+            }
+        }
+        // After a comment or a rare line break the block may go on, and a tab may be its own error.
+        let ended = line.rest.bytes().next().is_none_or(|it| it.is_ascii_graphic() && it != b'#');
+        (ended && !open.is_empty()).then_some(())
+    }
+
+    /// Takes the scalar that starts with `first`, and returns the line after it.
+    fn scalar(&mut self, first: &str, parent: usize) -> Option<Line<'t>> {
+        match first {
+            "{}" | "[]" => Some(self.peek()),
+            _ if first.starts_with(['|', '>']) => self.block_scalar(&first[1..], parent),
+            _ if first.starts_with('"') => self.quoted(&first[1..], b'"', parent),
+            _ if first.starts_with('\'') => self.quoted(&first[1..], b'\'', parent),
+            _ if starts_plain(first) => {
+                let mut text = first;
+                loop {
+                    if !stays_plain(text) {
+                        return None;
+                    }
+                    let line = self.peek();
+                    if line.indent <= parent {
+                        return Some(line);
+                    }
+                    self.take(&line)?;
+                    text = line.rest;
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// `+` is left to the parser: it would keep blank lines that lie beyond the block.
+    fn block_scalar(&mut self, header: &str, parent: usize) -> Option<Line<'t>> {
+        let mut line = self.peek();
+        let evident = line.indent > parent && line.indent >= line.blank;
+        let indent = match header.strip_suffix('-').unwrap_or(header).as_bytes() {
+            [digit @ b'1'..=b'9'] => parent + usize::from(digit - b'0'),
+            [] if evident && !line.rest.starts_with('\t') => line.indent,
+            _ => return None,
+        };
+        while line.indent >= indent {
+            self.take(&line)?;
+            line = self.peek();
+        }
+        (line.blank <= indent).then_some(line)
+    }
+
+    fn quoted(&mut self, first: &str, quote: u8, parent: usize) -> Option<Line<'t>> {
+        let mut rest = first.as_bytes();
+        loop {
+            rest = match memchr::memchr2(quote, b'\\', rest).map(|at| &rest[at..]) {
+                Some([b'\\', tail @ ..]) if quote == b'\'' => tail,
+                Some([b'\\', escape, tail @ ..]) => after_escape(*escape, tail)?,
+                Some([b'\'', b'\'', tail @ ..]) => tail,
+                Some([b'\\']) | None => {
+                    let line = Some(self.peek()).filter(|line| line.indent > parent)?;
+                    self.take(&line)?;
+                    line.rest.as_bytes()
+                }
+                Some([_]) => return Some(self.peek()),
+                Some(_) => return None,
+            };
+        }
+    }
+}
+
+/// What follows a valid escape, given its letter and the bytes after that.
+fn after_escape(letter: u8, rest: &[u8]) -> Option<&[u8]> {
+    let length = match letter {
+        b'x' => 2,
+        b'u' => 4,
+        b'U' => 8,
+        _ => return b"0abtnvfre \"\\N_LP".contains(&letter).then_some(rest),
+    };
+    let (digits, rest) = rest.split_at_checked(length)?;
+    let add = |code: u32, &digit: &u8| Some(code << 4 | char::from(digit).to_digit(16)?);
+    char::from_u32(digits.iter().try_fold(0, add)?).map(|_| rest)
+}
+
+/// What follows a simple key and its colon.
+fn after_key(line: &str) -> Option<&str> {
+    let simple = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'$' | b'.' | b'/')
+    };
+    let length = line.bytes().take_while(simple).count();
+    let value = line[length..].strip_prefix(':').filter(|_| (1..256).contains(&length))?;
+    if value.is_empty() { Some(value) } else { value.strip_prefix(' ') }
+}
+
+fn starts_plain(text: &str) -> bool {
+    match text.as_bytes() {
+        [b'-', next, ..] => !b" \t".contains(next),
+        [first, ..] => !b"-?:,[]{}#&*!|>'\"%@` \t".contains(first),
+        [] => false,
+    }
+}
+
+/// Whether a line of a plain scalar is free of colons that end a key, comments and tabs.
+fn stays_plain(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr3_iter(b':', b'#', b'\t', bytes).all(|at| match bytes[at] {
+        b':' => bytes.get(at + 1).is_some_and(|&next| next != b' '),
+        b'#' => at > 0 && bytes[at - 1] != b' ',
+        _ => false,
+    })
+}

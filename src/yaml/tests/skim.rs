@@ -1,0 +1,99 @@
+//! Skimming saves time and changes nothing else.
+
+use fastrand::Rng;
+
+use super::styles::pick;
+use super::{assert_edits, parse, value};
+use crate::yaml::{Stream, document, fuzz};
+
+const SCHEMA: &str = r#"spec:
+- name: v1
+  openAPIV3Schema:
+    description: A long text
+      that goes on - and on, see https://example.com/#top
+
+    properties:
+      mode:
+        description: |-
+          Either: # this
+
+            or that
+        enum:
+        - 'it''s: one
+          of two'
+        - "a \"b\" \
+          \ c\n\u2019\xe9"
+        title: |2-
+
+            indented
+          less so
+        default: {}
+      rules:
+        - rule: self > -1
+          message: >
+            folded
+        - nothing:
+    type: object
+  served: true
+"#;
+
+fn is_skimmed(text: &str) -> bool {
+    !parse(text).root(0)["spec"][0]["openAPIV3Schema"].is_mapping()
+}
+
+#[test]
+fn a_usual_schema_is_left_unread() {
+    assert!(is_skimmed(SCHEMA));
+    assert!(is_skimmed(&SCHEMA.replace('\n', "\r\n")));
+    assert_eq!(value(SCHEMA)["spec"][0]["served"].as_bool(), Some(true));
+}
+
+#[test]
+fn an_unread_schema_compares_and_prints_as_its_value() {
+    let full = Stream::parse(SCHEMA.into(), None).unwrap().root(0).clone();
+    assert_eq!(value(SCHEMA), full);
+    assert_ne!(value(SCHEMA), value(&SCHEMA.replace("object", "string")));
+    assert_eq!(value(SCHEMA).to_json(), full.to_json());
+    assert_eq!(document(&value(SCHEMA)), document(&full));
+}
+
+#[test]
+fn the_key_inside_a_string_is_no_schema() {
+    let text = "a: |\n  openAPIV3Schema:\n    type: object\n";
+    assert_eq!(value(text)["a"].text(), "openAPIV3Schema:\n  type: object\n");
+}
+
+#[test]
+fn edits_go_around_a_schema() {
+    let text = "a:\n  openAPIV3Schema:\n    k: 'v'\n  b: 1\n";
+    let shared = "a: &x\n  openAPIV3Schema:\n    k: v\nb: *x\n";
+    assert_edits(&[
+        (text, "-a.b; a.c = 2", "a:\n  openAPIV3Schema:\n    k: 'v'\n  c: 2\n"),
+        (text, "-a.openAPIV3Schema", "a:\n  b: 1\n"),
+        (shared, "-a", "b:\n  openAPIV3Schema:\n    k: v\n"),
+    ]);
+}
+
+#[test]
+fn a_damaged_schema_gets_the_verdict_of_a_full_parse() {
+    let damage = [
+        "", " ", "  ", "\t", "\n", "\r", ":", ": ", "- ", "#", " #", "'", "\"", "\\", "\\u00e9",
+        "\\ud800", "\\x4", "|", "|+", "|2", "[", "]", "{}", ",", "&x ", "*x", "! ", "? ", "<<: ",
+        "~", "null", "---", "\u{85}", "\u{1}", "\u{feff}", "é",
+    ];
+    let (mut refused, mut skimmed) = (0, 0);
+    for seed in 0..5000 {
+        let mut rng = Rng::with_seed(seed);
+        let mut text = SCHEMA.to_owned();
+        for _ in 0..rng.usize(1..4) {
+            let at = text.floor_char_boundary(rng.usize(..text.len()));
+            let end = text.floor_char_boundary(at + pick(&mut rng, &[0, 0, 1, 2, 12]));
+            text.replace_range(at..end, pick(&mut rng, &damage));
+        }
+        match fuzz::parse_both_ways(&text) {
+            None => refused += 1,
+            Some(_) => skimmed += usize::from(is_skimmed(&text)),
+        }
+    }
+    assert!(refused > 500 && skimmed > 500, "{refused} refused, {skimmed} skimmed");
+}
