@@ -1,0 +1,1 @@
+../../certgen-job/install.yaml
