@@ -1,0 +1,6 @@
+apiVersion: certwire.dev/v1alpha1
+kind: Certwire
+metadata:
+  name: certs
+spec:
+  existing: harden

@@ -1,0 +1,163 @@
+use super::{Rule, error, fine, info, rule, warning};
+use crate::install::{Install, SERVICE, sound};
+
+const VOLUME: &str = "secret: {secretName: desk-pair}";
+const SELECTOR: &str = "selector: {role: desk}";
+const NON_ROOT: &str = "runAsUser: 1000";
+
+fn sub_paths() -> Install {
+    let mount = |file| format!("- {{name: pair, mountPath: /pair/{file}, subPath: {file}}}");
+    sound()
+        .with("- {name: pair, mountPath: /pair}", &mount("tls.crt"))
+        .after(&mount("tls.crt"), &mount("tls.key"))
+        .with("/pair/", "/run/certs/")
+}
+
+fn running(context: &str, volume: &str) -> Install {
+    let install = sound().with(VOLUME, &format!("secret: {{secretName: desk-pair, {volume}}}"));
+    install.after("serviceAccountName:", &format!("securityContext: {{{context}}}"))
+}
+
+fn undelegated() -> Install {
+    Install::of(&["issuance", "server", "api-service"])
+}
+
+fn opening(ports: &str) -> Install {
+    sound().and("policy").with("[{port: 443}]", ports)
+}
+
+pub(super) fn rules() -> Vec<Rule> {
+    let no_files = sound().with("=/pair/", "=").with(VOLUME, "emptyDir: {}");
+    let equivalent =
+        [("authorization.k8s.io", "subjectaccessreviews", "create"), ("", "configmaps", "get")];
+    let items = "items: [{key: tls.crt, path: tls.crt}, {key: tls.key, path: tls.key, mode: 0444}]";
+    let post_install =
+        || sound().annotating("serving", "helm.sh/hook: 'post-install,post-upgrade'");
+    let wave = |name, wave: i32| {
+        sound().annotating(name, &format!("argocd.argoproj.io/sync-wave: '{wave}'"))
+    };
+    let allow_all = "spec: {podSelector: {}, ingress: [{}]}";
+    vec![
+        rule(
+            "unmounted-certificate",
+            [
+                error("another Secret", sound().with(VOLUME, "secret: {secretName: old-pair}"))
+                    .fixed(),
+                error("another file", sound().with("/pair/tls.crt", "/pair/cert.pem")),
+                fine(
+                    "projected",
+                    sound().with(VOLUME, "projected: {sources: [{secret: {name: desk-pair}}]}"),
+                ),
+                fine("a CSI driver", sound().with(VOLUME, "csi: {driver: csi.example.org}")),
+                fine("through the API", no_files.granting("clerk", &[("", "secrets", "get")])),
+            ],
+        ),
+        rule(
+            "sub-path-certificate",
+            [
+                warning("both files", sub_paths()).fixed(),
+                fine(
+                    "restarted",
+                    sub_paths().annotating("front-desk", "reloader.stakater.com/auto: 'true'"),
+                ),
+            ],
+        ),
+        rule(
+            "unreadable-key",
+            [
+                error("only root", running(NON_ROOT, "defaultMode: 0400")),
+                error("a mode meant as octal", running("runAsNonRoot: true", "defaultMode: 400")),
+                error(
+                    "another group",
+                    running("runAsUser: 1000, runAsGroup: 1000", "defaultMode: 0440"),
+                ),
+                fine("perhaps group 0", running(NON_ROOT, "defaultMode: 0440")),
+                fine("fsGroup", running("runAsUser: 1000, fsGroup: 1000", "defaultMode: 0400")),
+                fine("perhaps root", running("", "defaultMode: 0400")),
+                fine("the item's mode", running(NON_ROOT, &format!("defaultMode: 0400, {items}"))),
+            ],
+        ),
+        rule(
+            "dangling-service",
+            [
+                error(
+                    "no such port",
+                    sound().with(SERVICE, "service: {namespace: library, name: desk, port: 8443}"),
+                ),
+                error("no such target", sound().with("targetPort: tls", "targetPort: https")),
+                error("no such pod", sound().with(SELECTOR, "selector: {role: dsek}")),
+                info(
+                    "an operator's pod",
+                    sound()
+                        .with(SELECTOR, "selector: {role: made}")
+                        .granting("clerk", &[("apps", "deployments", "create")]),
+                ),
+                info("outside the input", Install::of(&["webhook"])),
+                fine("no selector", sound().with(SELECTOR, "clusterIP: None")),
+                fine(
+                    "an external name",
+                    sound().with(SELECTOR, "type: ExternalName").with("port: 443", "port: 80"),
+                ),
+                fine("an undeclared number", sound().with("targetPort: tls", "targetPort: 9000")),
+            ],
+        ),
+        rule(
+            "missing-auth-delegation",
+            [
+                warning("no bindings", undelegated()).fixed(),
+                error(
+                    "a moved binding",
+                    undelegated().and("delegation").with("kube-system", "library"),
+                )
+                .fixed(),
+                info(
+                    "an account outside the input",
+                    undelegated().with("serviceAccountName: clerk", "serviceAccountName: given"),
+                ),
+                fine("an equivalent role", undelegated().granting("clerk", &equivalent)),
+                fine("an admission webhook", sound()),
+            ],
+        ),
+        rule(
+            "late-certificate",
+            [
+                error("a later hook", post_install()),
+                error("a later wave", wave("serving", 1)),
+                error("its CA's issuer", wave("root", 1)),
+                error("an earlier pod", wave("front-desk", -1)),
+                fine("an earlier wave", wave("serving", -1)),
+                fine(
+                    "an optional volume",
+                    post_install().with(VOLUME, "secret: {secretName: desk-pair, optional: true}"),
+                ),
+            ],
+        ),
+        rule(
+            "blocked-webhook-port",
+            [
+                warning("the Service's port", sound().and("policy")),
+                warning("UDP", opening("[{port: 8443, protocol: UDP}]")),
+                fine("the pod's port", opening("[{port: 8443}]")),
+                fine("its name", opening("[{port: tls}]")),
+                fine("a range", opening("[{port: 8000, endPort: 9000}]")),
+                fine(
+                    "another policy",
+                    sound().and("policy").object(
+                        "networking.k8s.io/v1",
+                        "NetworkPolicy",
+                        "open",
+                        allow_all,
+                    ),
+                ),
+                fine(
+                    "egress only",
+                    sound().and("policy").with("  ingress:", "  policyTypes: [Egress]\n  egress:"),
+                ),
+                fine(
+                    "the host's network",
+                    sound().and("policy").after("serviceAccountName:", "hostNetwork: true"),
+                ),
+            ],
+        ),
+    ]
+}

@@ -1,0 +1,199 @@
+//! `render --in-place` and `--diff`.
+
+use crate::install::*;
+use crate::run::{Repo, objects, wired};
+
+const KUSTOMIZATION: &str =
+    "# The shop\nresources:\n  - ./server.yaml  # keep\n  - setup.yaml\n  - webhook.yaml\n";
+
+fn repo(extra: &[(&str, &str)]) -> Repo {
+    let install = with_certgen();
+    let (server, setup) = install.split_once(&format!("---\n{WEBHOOK}---\n")).unwrap();
+    let files = [
+        ("app/kustomization.yaml", KUSTOMIZATION),
+        ("app/server.yaml", server),
+        ("app/setup.yaml", setup),
+        ("app/webhook.yaml", WEBHOOK),
+    ];
+    Repo::new(&[&files, extra].concat())
+}
+
+#[track_caller]
+fn is_left(repo: &Repo, words: &[&str]) {
+    let before = repo.files();
+    repo.in_place().says(words);
+    assert_eq!(repo.files(), before);
+}
+
+#[test]
+fn files_and_their_kustomization_change_together() {
+    let passed_over = [
+        ("chart/Chart.yaml", "apiVersion: v2\nname: x\n"),
+        ("chart/templates/a.yaml", "apiVersion: v1\nkind: [\n"),
+        ("app/values.yaml", "- not: a manifest\n"),
+        ("app/other.yaml", "apiVersion: v1\nkind: A\n{{- if .x }}\n"),
+    ];
+    let repo = repo(&passed_over);
+    assert_eq!(repo.in_place().status, 0);
+    assert_eq!(
+        repo.read("app/kustomization.yaml"),
+        KUSTOMIZATION.swap("setup.yaml", "./hook-certificates.yaml")
+    );
+    let files = repo.files();
+    assert!(
+        !files.contains_key("app/setup.yaml")
+            && passed_over.iter().all(|(name, text)| files[*name] == *text)
+    );
+    let all = ["app/server.yaml", "app/hook-certificates.yaml", "app/webhook.yaml"]
+        .map(|name| repo.read(name))
+        .join("---\n");
+    assert_eq!(objects(&all), objects(&wired(&with_certgen(), "").stdout));
+    is_left(&repo, &["nothing to change"]);
+}
+
+#[test]
+fn diff_shows_the_change_without_keys_and_writes_nothing() {
+    let install = with_inline_secret();
+    let key = install.lines().find_map(|line| line.strip_prefix("  tls.key: ")).unwrap();
+    let repo = Repo::new(&[("all.yaml", &install)]);
+    let run = repo.run(&["render", "--diff", "."]);
+    assert_eq!((run.status, repo.files().len(), repo.read("all.yaml")), (1, 1, install.clone()));
+    assert!(
+        run.stdout.contains("+++ b/hook-certificates.yaml")
+            && run.stdout.contains("-  tls.key: (hidden")
+            && !run.stdout.contains(key)
+    );
+    repo.in_place();
+    assert_eq!(repo.run(&["render", "--diff", "."]).status, 0);
+}
+
+#[test]
+fn one_named_file_stays_one_file() {
+    let repo = Repo::new(&[("install.yaml", &with_certgen())]);
+    repo.run(&["render", "--in-place", "install.yaml"]);
+    assert_eq!(repo.files().into_values().collect::<Vec<_>>(), [wired(&with_certgen(), "").stdout]);
+}
+
+#[test]
+fn line_ends_and_encodings_stay() {
+    let repo = Repo::new(&[("server.yaml", &SERVER.replace('\n', "\r\n"))]);
+    let utf16 = |text: &str| {
+        std::iter::once(0xfeff)
+            .chain(text.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>()
+    };
+    repo.write("webhook.yaml", utf16(WEBHOOK));
+    repo.in_place();
+    assert!(!repo.read("hook-certificates.yaml").replace("\r\n", "").contains('\n'));
+    assert_eq!(
+        std::fs::read(repo.0.path().join("webhook.yaml")).unwrap(),
+        utf16(&WEBHOOK.injected("shop/hook-ca"))
+    );
+}
+
+#[test]
+fn a_kustomizations_own_namespace_is_the_one_that_counts() {
+    let repo = repo(&[("app/kustomization.yaml", &format!("namespace: prod\n{KUSTOMIZATION}"))]);
+    repo.in_place();
+    assert!(repo.read("app/hook-certificates.yaml").contains("- hook.prod.svc\n"));
+    assert!(repo.read("app/webhook.yaml").contains("inject-ca-from: prod/hook-ca"));
+}
+
+#[test]
+fn files_that_are_not_what_gets_applied_are_left() {
+    let overlay = |text: &str| {
+        repo(&[("prod/kustomization.yaml", &format!("resources: [../app]\n{text}\n"))])
+    };
+    is_left(&overlay("namePrefix: p-"), &["prod/kustomization.yaml renames", "certwire overlay"]);
+    is_left(&overlay("namespace: prod"), &["another namespace"]);
+    is_left(
+        &overlay(
+            "patches: [{target: {kind: Deployment}, patch: '[{op: add, path: /spec/template/spec/volumes/-}]'}]",
+        ),
+        &["may bear on TLS"],
+    );
+    is_left(
+        &overlay(
+            "patches: [{patch: '{kind: Job, metadata: {name: create}, spec: {backoffLimit: 1}}'}]",
+        ),
+        &["could not be built without it"],
+    );
+    is_left(
+        &overlay("secretGenerator: [{name: hook-cert, namespace: shop}]"),
+        &["secretGenerator"],
+    );
+
+    let replicas = overlay("patches: [{path: scale.yaml}]");
+    replicas.write("prod/scale.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: hook, namespace: shop}\nspec: {replicas: 3}\n");
+    replicas.in_place().says(&["moved to cert-manager"]);
+}
+
+#[test]
+fn two_overlays_are_never_one_install() {
+    is_left(
+        &Repo::new(&[("dev/all.yaml", &base()), ("prod/all.yaml", &base())]),
+        &["dev/all.yaml and prod/all.yaml", "one overlay"],
+    );
+}
+
+#[test]
+fn an_error_or_strict_writes_nothing() {
+    is_left(&repo(&[("app/broken.yaml", "apiVersion: v1\nkind: [\n")]), &["app/broken.yaml:"]);
+    let repo = repo(&[("other.yaml", &WEBHOOK.swap("shop", "depot"))]);
+    let before = repo.files();
+    assert_eq!(
+        (repo.run(&["render", "--in-place", "--set", "strict=true", "."]).status, repo.files()),
+        (1, before)
+    );
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn modes_stay_and_new_keys_are_private() {
+        let repo = repo(&[]);
+        let path = |name| repo.0.path().join(name);
+        std::fs::set_permissions(path("app/webhook.yaml"), PermissionsExt::from_mode(0o751))
+            .unwrap();
+        repo.run(&["render", "--in-place", "--set", "provider=offline", "."])
+            .says(&["private key"]);
+        let modes = ["app/webhook.yaml", "app/hook-secret.yaml"]
+            .map(|name| path(name).metadata().unwrap().permissions().mode() & 0o777);
+        assert_eq!(modes, [0o751, 0o600]);
+    }
+
+    #[test]
+    fn links_are_never_written_through() {
+        let (outside, repo) =
+            (Repo::new(&[("webhook.yaml", WEBHOOK)]), Repo::new(&[("server.yaml", SERVER)]));
+        symlink(outside.0.path().join("webhook.yaml"), repo.0.path().join("webhook.yaml")).unwrap();
+        symlink(".", repo.0.path().join("loop")).unwrap();
+        is_left(&repo, &["symbolic link"]);
+        assert_eq!(outside.read("webhook.yaml"), WEBHOOK);
+        symlink("self.yaml", repo.0.path().join("self.yaml")).unwrap();
+        repo.in_place().refuses(&["self.yaml"]);
+    }
+
+    #[test]
+    fn a_write_that_fails_leaves_every_file_as_it_was() {
+        let repo =
+            repo(&[("app/webhook.yaml", &format!("{WEBHOOK}{}", "# padding\n".repeat(2000)))]);
+        let before = repo.files();
+        // The last file to be written is too large for this limit, as it would be for a full disk.
+        let script = format!(
+            "trap '' XFSZ; ulimit -f 8; exec '{}' render --in-place .",
+            env!("CARGO_BIN_EXE_certwire")
+        );
+        let output = std::process::Command::new("sh")
+            .args(["-c", &script])
+            .current_dir(repo.0.path())
+            .output()
+            .unwrap();
+        assert_eq!((output.status.code(), repo.files()), (Some(2), before));
+    }
+}

@@ -1,0 +1,24 @@
+//! Tests of the program as its users run it.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod bootstrap;
+mod component;
+mod configuration;
+mod declines;
+mod existing;
+mod function;
+mod golden;
+mod in_place;
+mod input;
+mod install;
+mod locating;
+mod offline;
+mod overlay_paths;
+mod properties;
+mod rbac;
+mod recipes;
+mod run;
+mod self_managed;
+mod settings;
+#[path = "../support/mod.rs"]
+mod support;
