@@ -1,0 +1,120 @@
+// Package cluster starts a real control plane on loopback: etcd, kube-apiserver and cert-manager.
+package cluster
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+	"testing"
+
+	"certwire.dev/e2e/internal/await"
+	"certwire.dev/e2e/internal/pki"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	kubeconfig "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Cluster is a control plane that lasts as long as the test that started it.
+type Cluster struct {
+	Client kubernetes.Interface
+
+	dir    string
+	ca     pki.Pair
+	pair   pki.Pair
+	config *rest.Config
+	http   *http.Client
+}
+
+// The API server opens its connections to Services through this socket, so manifests need no edit to be routed.
+const egress = `
+apiVersion: apiserver.k8s.io/v1beta1
+kind: EgressSelectorConfiguration
+egressSelections:
+  - name: cluster
+    connection:
+      proxyProtocol: HTTPConnect
+      transport: {uds: {udsName: %q}}
+`
+
+// Start runs etcd and kube-apiserver, and returns when they are ready.
+func Start(t testing.TB) *Cluster {
+	t.Helper()
+	// Not t.TempDir: its names are too long for a socket, and a failure needs the logs.
+	dir, err := os.MkdirTemp("", "certwire-e2e-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the control plane's logs are in %s", dir)
+		} else {
+			os.RemoveAll(dir)
+		}
+	})
+	c := &Cluster{dir: dir, ca: pki.NewCA("control plane")}
+	c.pair = c.ca.Issue("127.0.0.1")
+	port, token := freePort(t), rand.Text()
+	c.connect(t, port, token)
+
+	key := c.write(t, "apiserver.key", c.pair.Key)
+	c.spawn(t, "kube-apiserver", "kube-apiserver",
+		"--etcd-servers="+c.startEtcd(t),
+		"--bind-address=127.0.0.1",
+		"--advertise-address=127.0.0.1",
+		fmt.Sprint("--secure-port=", port),
+		"--endpoint-reconciler-type=none",
+		"--service-cluster-ip-range=127.96.0.0/16",
+		"--egress-selector-config-file="+c.write(t, "egress.yaml", fmt.Appendf(nil, egress, c.EgressSocket())),
+		"--tls-cert-file="+c.write(t, "apiserver.crt", c.pair.Cert),
+		"--tls-private-key-file="+key,
+		"--token-auth-file="+c.write(t, "tokens.csv", []byte(token+",admin,admin,system:masters\n")),
+		"--authorization-mode=RBAC",
+		"--allow-privileged",
+		"--service-account-issuer=https://127.0.0.1",
+		"--service-account-key-file="+key,
+		"--service-account-signing-key-file="+key,
+		"--profiling=false",
+	)
+	await.Success(t, "kube-apiserver", func() error { return c.Do(Request{Path: "/readyz"}).Err })
+	return c
+}
+
+// EgressSocket is where the API server sends an HTTP CONNECT for each connection to a Service.
+func (c *Cluster) EgressSocket() string { return c.path("egress.sock") }
+
+func (c *Cluster) startEtcd(t testing.TB) (url string) {
+	t.Helper()
+	url = fmt.Sprint("http://127.0.0.1:", freePort(t))
+	peer := fmt.Sprint("http://127.0.0.1:", freePort(t))
+	c.spawn(t, "etcd", "etcd", "--data-dir="+c.path("etcd"), "--unsafe-no-fsync",
+		"--listen-client-urls="+url, "--advertise-client-urls="+url,
+		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
+	return url
+}
+
+func (c *Cluster) connect(t testing.TB, port int, token string) {
+	t.Helper()
+	host := fmt.Sprint("https://127.0.0.1:", port)
+	err := clientcmd.WriteToFile(kubeconfig.Config{
+		Clusters:       map[string]*kubeconfig.Cluster{"e2e": {Server: host, CertificateAuthorityData: c.ca.Cert}},
+		AuthInfos:      map[string]*kubeconfig.AuthInfo{"admin": {Token: token}},
+		Contexts:       map[string]*kubeconfig.Context{"e2e": {Cluster: "e2e", AuthInfo: "admin"}},
+		CurrentContext: "e2e",
+	}, c.path("kubeconfig"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.config = &rest.Config{
+		Host:            host,
+		BearerToken:     token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: c.ca.Cert},
+		QPS:             -1,
+		WarningHandler:  rest.NoWarnings{},
+	}
+	if c.http, err = rest.HTTPClientFor(c.config); err != nil {
+		t.Fatal(err)
+	}
+	c.Client = kubernetes.NewForConfigOrDie(c.config)
+}

@@ -1,0 +1,10 @@
+# A pair that a template made, shipped with the install.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: hook-pair
+  namespace: {{.Namespace}}
+type: kubernetes.io/tls
+data:
+  tls.crt: {{base64 .Pair.Cert}}
+  tls.key: {{base64 .Pair.Key}}
