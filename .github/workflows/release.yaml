@@ -1,0 +1,88 @@
+name: release
+on:
+  push:
+    tags: ["v*"]
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+jobs:
+  binary:
+    strategy:
+      matrix:
+        include:
+          - {runner: ubuntu-24.04, platform: linux-amd64, flags: -C target-feature=+crt-static}
+          - {runner: ubuntu-24.04-arm, platform: linux-arm64, flags: -C target-feature=+crt-static}
+          - {runner: macos-15, platform: darwin-arm64, flags: ""}
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo rustc --release --locked --bin certwire -- ${{ matrix.flags }}
+      - name: Try the binary
+        run: |
+          test "$(target/release/certwire --version)" = "certwire ${GITHUB_REF_NAME#v}"
+          target/release/certwire render examples/certgen-job/install.yaml | target/release/certwire check -
+      - run: tar -czf "certwire-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/release certwire
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.platform }}
+          path: certwire-*.tar.gz
+
+  # Each architecture builds on a runner of its own, since rustc is slow under emulation.
+  image:
+    needs: binary
+    strategy:
+      matrix:
+        include:
+          - {runner: ubuntu-24.04, arch: amd64}
+          - {runner: ubuntu-24.04-arm, arch: arm64}
+    runs-on: ${{ matrix.runner }}
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - name: Build, try and push
+        run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_REF_NAME-${{ matrix.arch }}
+          docker build --tag "$image" .
+          docker run --rm -i --network none --user nobody "$image" < examples/certgen-job/install.yaml > rendered.yaml
+          grep -q '^kind: Certificate$' rendered.yaml
+          docker push "$image"
+
+  publish:
+    needs: image
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+      packages: write
+    steps:
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - name: Join the images
+        run: |
+          image=ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_REF_NAME
+          docker buildx imagetools create --tag "$image" "$image-amd64" "$image-arm64"
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - name: Create the release
+        run: |
+          sha256sum certwire-*.tar.gz > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes certwire-*.tar.gz SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -1,0 +1,34 @@
+export CERTWIRE := $(CURDIR)/target/release/certwire
+
+.PHONY: build test lint docs test-hosts test-install e2e score bench
+
+build:
+	cargo build --release --locked
+
+test:
+	cargo test --locked
+
+lint:
+	scripts/lint
+
+# Rewrites the generated pages and the golden files. Read the diff.
+docs:
+	UPDATE=1 cargo test --locked
+
+test-hosts: build
+	tests/hosts/run
+
+test-install:
+	tests/hosts/install
+
+e2e: build
+	tests/e2e/run
+
+# Real installs with known answers, which are kept outside this repository.
+SHARED ?= ../shared
+score: build
+	scripts/score $(SHARED)
+
+# `make bench FILE=stream.yaml.gz` measures a stream of your own.
+bench: build
+	bench/run $(FILE)
