@@ -2,8 +2,8 @@
 
 use crate::cli::{self, Destination, Options};
 use crate::error::Result;
-use crate::host::Input;
-use crate::report::Format;
+use crate::input::Input;
+use crate::output::report::Format;
 
 pub use crate::yaml::fuzz::run as yaml;
 

@@ -5,18 +5,20 @@
 
 mod cli;
 mod config;
+mod duration;
 mod error;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod host;
+mod input;
 mod k8s;
 mod notice;
 mod obstacle;
-mod overlay;
+mod output;
+mod path;
 mod pki;
+mod placeholder;
 mod plan;
 mod recipes;
-mod report;
 mod rules;
 mod source;
 mod topology;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::report::{Format, GraphFormat};
+use crate::output::report::{Format, GraphFormat};
 
 const AFTER_HELP: &str = "\
 With no command, certwire is a KRM function: it reads a ResourceList or a plain stream on stdin

@@ -7,11 +7,12 @@ use super::job::Job;
 use super::{Options, Output};
 use crate::config::{Config, FailOn, Mode};
 use crate::error::{Error, Result};
-use crate::host::files::{self, FileChange};
-use crate::host::{Input, commit, resource_list, stream};
+use crate::input::{Input, Tree, resource_list};
 use crate::notice::{Notice, Severity};
-use crate::overlay::{Tree, paths};
-use crate::report::{self, Format, GraphFormat};
+use crate::output::files::{self, FileChange};
+use crate::output::report::{self, Format, GraphFormat};
+use crate::output::{self, commit, stream};
+use crate::plan::overlay_paths;
 use crate::rules::Finding;
 use crate::topology::Topology;
 use crate::wire::{self, Outcome};
@@ -40,7 +41,12 @@ pub fn render(input: &Input, options: &Options, destination: Destination) -> Res
         let is_saved = destination != Destination::Stdout
             || (is_function && install.objects().iter().any(|it| it.file.is_some()));
         outcome = wire::plan(&topology, &job.environment(&install, is_saved)?);
-        outcome.notices.extend(paths::rewrite(&tree, &install, &job.pairs, &mut outcome.plan));
+        outcome.notices.extend(overlay_paths::rewrite(
+            &tree,
+            &install,
+            &job.pairs,
+            &mut outcome.plan,
+        ));
         outcome.notices.extend(vendor_notices(&tree));
     }
     let Outcome { mut plan, notices, incomplete, .. } = outcome;
@@ -63,7 +69,7 @@ pub fn render(input: &Input, options: &Options, destination: Destination) -> Res
     match destination {
         Destination::Stdout if is_function => {
             let results = report::results(&notices, &findings, &install);
-            output.data = resource_list::render(input, &tree, &install, plan, results)?;
+            output.data = output::resource_list::render(input, &tree, &install, plan, results)?;
             if resource_list::prints_results(input) {
                 output.messages.clear();
             }

@@ -6,14 +6,12 @@ use std::path::Path;
 use time::OffsetDateTime;
 
 use super::Options;
-use crate::config::{self, Config};
+use crate::config::{self, Config, Recipe};
 use crate::error::{Error, Result};
-use crate::host::{self, Input, resource_list};
+use crate::input::{Input, Tree, read, resource_list};
 use crate::k8s::{Install, Kind, Object, secret};
-use crate::overlay::Tree;
-use crate::overlay::paths::Pair;
 use crate::pki::mint::Authority;
-use crate::recipes::{self, Recipe};
+use crate::recipes::{self, Redirect};
 use crate::rules::{self, Finding};
 use crate::source::Source;
 use crate::topology::Topology;
@@ -23,7 +21,7 @@ pub struct Job<'a> {
     pub input: &'a Input,
     pub config: Config,
     pub recipes: Vec<Recipe>,
-    pub pairs: Vec<Pair>,
+    pub pairs: Vec<Redirect>,
 }
 
 impl<'a> Job<'a> {
@@ -39,7 +37,7 @@ impl<'a> Job<'a> {
         let file = options
             .config
             .as_ref()
-            .map(|path| Source::parse(path.display().to_string(), host::read_file(path)?))
+            .map(|path| Source::parse(path.display().to_string(), read::file(path)?))
             .transpose()?;
         let object = match &file {
             Some(source) => {
@@ -56,7 +54,7 @@ impl<'a> Job<'a> {
         };
         let config = config::load(object, &settings, &rules::names())?;
         let recipes = recipes::load(&config.recipes)?;
-        Ok(Self { input, pairs: Pair::all(&config, &recipes), config, recipes })
+        Ok(Self { input, pairs: Redirect::all(&config, &recipes), config, recipes })
     }
 
     /// `writing` says that the objects are to be changed where they are.
@@ -71,11 +69,9 @@ impl<'a> Job<'a> {
         let (ca, now) = (&self.config.ca, OffsetDateTime::now_utc());
         let (place, certificate, key) =
             match (ca.cert_file.as_ref().zip(ca.key_file.as_ref()), self.ca_secret(install)?) {
-                (Some((cert, key)), _) => (
-                    cert.clone(),
-                    host::read_file(Path::new(cert))?,
-                    host::read_file(Path::new(key))?,
-                ),
+                (Some((cert, key)), _) => {
+                    (cert.clone(), read::file(Path::new(cert))?, read::file(Path::new(key))?)
+                }
                 (_, Some(it)) => (
                     it.to_string(),
                     secret::value(it, secret::CERT_KEY),

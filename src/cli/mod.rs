@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::error::{Error, Result};
-use crate::host::Input;
+use crate::input::Input;
 use crate::yaml::Pieces;
 use crate::{config, rules};
 pub use args::Options;

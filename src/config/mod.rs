@@ -1,6 +1,7 @@
 //! The configuration. Its doc comments become the descriptions in the JSON Schema.
 
 mod load;
+mod recipe;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -10,9 +11,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use load::{is_config, load, schema};
+pub use recipe::{FurtherPair, Match, OverlayPath, Recipe, SecretAccess, Usage};
 pub use validate::unknown;
-
-use crate::recipes::{OverlayPath, Recipe, SecretAccess, Usage};
 
 pub const API_VERSION: &str = "certwire.dev/v1alpha1";
 pub const KIND: &str = "Certwire";
@@ -178,12 +178,12 @@ impl CertificateSettings {
     pub fn duration(&self) -> Duration {
         self.duration
             .as_deref()
-            .and_then(crate::k8s::duration)
+            .and_then(crate::duration::parse)
             .unwrap_or(Duration::from_hours(17520))
     }
 
     pub fn renew_before(&self) -> Duration {
-        self.renew_before.as_deref().and_then(crate::k8s::duration).unwrap_or(self.duration() / 2)
+        self.renew_before.as_deref().and_then(crate::duration::parse).unwrap_or(self.duration() / 2)
     }
 }
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use super::{Ca, Config, Provider};
-use crate::k8s;
 
 /// The dotted path of a key, and what is wrong with it.
 type Fault = (String, String);
@@ -73,7 +72,7 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
         require(valid, &format!("scope.{index}.excludeNamespaces"), "must list namespaces' names")?;
     }
     for (index, path) in config.overlay_paths.iter().enumerate() {
-        let (from, to) = (k8s::clean_path(&path.from), k8s::clean_path(&path.to));
+        let (from, to) = (crate::path::clean_path(&path.from), crate::path::clean_path(&path.to));
         require(
             !from.is_empty() && !to.is_empty() && from != to,
             &format!("overlayPaths.{index}"),
@@ -94,7 +93,7 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
             "give both `certFile` and `keyFile`",
         )?;
         require(
-            recipe.min_validity.as_deref().is_none_or(|it| k8s::duration(it).is_some()),
+            recipe.min_validity.as_deref().is_none_or(|it| crate::duration::parse(it).is_some()),
             &at("minValidity"),
             "must be a Go duration",
         )?;
@@ -119,7 +118,7 @@ fn lifetimes(config: &Config) -> Result<(), Fault> {
         ("certificate.duration", &certificate.duration),
         ("certificate.renewBefore", &certificate.renew_before),
     ] {
-        let valid = text.as_deref().is_none_or(|text| k8s::duration(text).is_some());
+        let valid = text.as_deref().is_none_or(|text| crate::duration::parse(text).is_some());
         require(valid, key, "must be a Go duration such as `2160h`; there is no unit for days")?;
     }
     let (duration, renew_before) = (certificate.duration(), certificate.renew_before());
@@ -193,7 +192,7 @@ fn require(holds: bool, path: &str, cause: &str) -> Result<(), Fault> {
 
 fn is_name(text: &str) -> bool {
     let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '.');
-    k8s::placeholder::is_deferred(text)
+    crate::placeholder::is_deferred(text)
         || ((1..=253).contains(&text.len()) && text.chars().all(allowed))
 }
 

@@ -1,6 +1,7 @@
 //! A container: its image, its flags and environment, and what is mounted where.
 
-use super::{Id, Mount, Workload, clean_path};
+use super::{Id, Mount, Workload};
+use crate::path::clean_path;
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Kind, Object, placeholder};
+use super::{Kind, Object};
+use crate::placeholder;
 use crate::yaml::Node;
 
 /// The one namespace that all references agree on. A stream is applied with one `--namespace`.

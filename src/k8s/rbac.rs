@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::selector::{self, Answer, Labels};
-use super::{Id, Install, Kind, Object, Workload, placeholder};
+use super::{Id, Install, Kind, Object, Workload};
+use crate::placeholder;
 use crate::yaml::Node;
 
 pub const WRITE: [&str; 3] = ["create", "update", "patch"];

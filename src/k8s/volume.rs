@@ -1,5 +1,6 @@
 //! Volumes and mounts: which key of which Secret a path opens.
 
+use crate::path::clean_path;
 use crate::yaml::{Node, Step};
 
 /// A Secret in a volume, on its own or as one source of a projection.
@@ -108,22 +109,4 @@ impl<'a> Mount<'a> {
         let source = listed.or_else(|| self.secrets().min_by_key(|source| source.items().len()))?;
         Some((source, source.key_of(&file).map(String::from)))
     }
-}
-
-/// `path` without repeated or trailing slashes, `.` and `..`.
-pub fn clean_path(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split('/') {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
-}
-
-/// All of `path` before its last slash.
-pub fn parent_dir(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }

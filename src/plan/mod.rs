@@ -2,14 +2,11 @@
 //! overlay.
 
 mod change;
-mod file_name;
-mod rewrites;
+pub mod overlay_paths;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use change::Change;
-pub use file_name::{file_stem, numbered};
-pub use rewrites::draft_at;
 
 use crate::k8s::{Id, Install, Kind, Object};
 use crate::yaml::Node;
@@ -40,12 +37,6 @@ impl Addition {
 
     pub fn namespace(&self) -> &str {
         self.node["metadata"]["namespace"].text()
-    }
-
-    /// The stem of the file that it belongs in, where objects have files.
-    pub fn file_stem(&self, install: &Install) -> String {
-        let purpose = if self.holds_key() { "secret" } else { "certificates" };
-        file_stem(&format!("{}-{purpose}", install[self.beside].name))
     }
 
     pub fn holds_key(&self) -> bool {

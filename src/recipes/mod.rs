@@ -1,9 +1,10 @@
 //! What the manifests cannot show about a product. Product names appear nowhere else.
 
-mod format;
+mod redirect;
 
-pub use format::{FurtherPair, Match, OverlayPath, Recipe, SecretAccess, Usage};
+pub use redirect::Redirect;
 
+use crate::config::{Match, Recipe};
 use crate::error::{Error, Result};
 use crate::k8s::Container;
 use crate::source::Source;

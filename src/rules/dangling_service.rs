@@ -4,8 +4,9 @@ use super::run::{Check, Context};
 use super::words::{is_templated, quoted};
 use super::{Finding, Place, Rule};
 use crate::k8s::rbac::Request;
-use crate::k8s::{Kind, Object, placeholder};
+use crate::k8s::{Kind, Object};
 use crate::notice::Severity;
+use crate::placeholder;
 use crate::topology::{Consumer, Server, target_port};
 use crate::yaml::{self, Node};
 

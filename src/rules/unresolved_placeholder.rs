@@ -1,9 +1,10 @@
 use super::run::{Check, Context};
 use super::words::quoted;
 use super::{Finding, Place, Rule};
-use crate::k8s::{Kind, placeholder};
+use crate::k8s::Kind;
 use crate::notice::Severity;
 use crate::pki;
+use crate::placeholder;
 use crate::topology::{Consumer, Injection, Server};
 
 pub static RULE: Rule = Rule {

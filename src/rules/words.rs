@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::k8s::placeholder;
+use crate::placeholder;
 
 /// A value in backticks. One that is long or has several lines is cut, as it could be a key.
 pub fn quoted(value: &str) -> String {

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::suspect::Suspect;
 use super::{Consumer, Part, Server, Topology, script};
 use crate::k8s::rbac::{Permissions, Request, WRITE};
-use crate::k8s::{Container, Kind, Workload, parent_dir, secret};
+use crate::k8s::{Container, Kind, Workload, secret};
+use crate::path::parent_dir;
 
 #[derive(Clone)]
 pub struct Bootstrap<'a> {

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::k8s::{Install, Kind, Object, placeholder, secret};
+use crate::k8s::{Install, Kind, Object, secret};
 use crate::pki;
+use crate::placeholder;
 use crate::yaml::{Node, Step};
 
 pub const INJECT_CA_FROM: &str = "cert-manager.io/inject-ca-from";

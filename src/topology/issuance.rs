@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::k8s::{self, Install, Kind, Object};
+use crate::k8s::{Install, Kind, Object};
 
 pub struct Issuance<'a> {
     install: &'a Install<'a>,
@@ -124,7 +124,8 @@ impl<'a> Issuance<'a> {
 
     /// A Certificate's lifetime, after cert-manager's default.
     pub fn duration(certificate: &Object) -> Duration {
-        k8s::duration(certificate.spec()["duration"].text()).unwrap_or(Duration::from_hours(2160))
+        crate::duration::parse(certificate.spec()["duration"].text())
+            .unwrap_or(Duration::from_hours(2160))
     }
 
     /// How long before its end a Certificate is renewed, after cert-manager's default.
@@ -133,7 +134,7 @@ impl<'a> Issuance<'a> {
         let percentage = spec["renewBeforePercentage"]
             .as_int()
             .map(|it| duration / 100 * it.clamp(0, 100) as u32);
-        k8s::duration(spec["renewBefore"].text()).or(percentage).unwrap_or(duration / 3)
+        crate::duration::parse(spec["renewBefore"].text()).or(percentage).unwrap_or(duration / 3)
     }
 
     /// Whether its `usages` rule out serving. No extended usage at all is fine for Go.

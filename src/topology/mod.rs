@@ -32,9 +32,9 @@ pub use switch::{Switch, Throw};
 pub use trust::{ALLOW_DIRECT_INJECTION, Injection};
 
 use crate::config::Config;
+use crate::config::Recipe;
 use crate::k8s::rbac::Rbac;
 use crate::k8s::{Id, Install, Kind, Object, Workload, Workloads};
-use crate::recipes::Recipe;
 
 /// Marks what certwire emitted. The value is the provider.
 pub const MARK: &str = "certwire.dev/provider";

@@ -4,9 +4,10 @@ use super::bootstrap::Suspects;
 use super::flags::{self, Named, Part};
 use super::maker::asks_service_ca;
 use super::{Server, Topology};
-use crate::k8s::{Container, Kind, Mount, Setting, clean_path, parent_dir, secret};
+use crate::config::SecretAccess;
+use crate::k8s::{Container, Kind, Mount, Setting, secret};
+use crate::path::{clean_path, parent_dir};
 use crate::pki;
-use crate::recipes::SecretAccess;
 
 const CONTROLLER_RUNTIME_DIR: &str = "/tmp/k8s-webhook-server/serving-certs";
 const API_SERVER_DIR: &str = "apiserver.local.config/certificates";

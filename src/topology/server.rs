@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Bootstrap, Maker, Pair, Topology, backend, suggests_serving};
 use crate::config::ServiceSettings;
+use crate::config::{FurtherPair, Recipe};
 use crate::k8s::{Container, Kind, Object, Workload, normalize};
 use crate::obstacle::Obstacle;
-use crate::recipes::{FurtherPair, Recipe};
 
 pub struct Server<'a> {
     /// The Service's namespace and name.

@@ -1,10 +1,9 @@
 //! Switches that stop a server from managing its own certificate.
 
 use super::{Server, Topology};
-use crate::k8s::{
-    Container, Kind, Object, SettingOrigin, Workload, boolean, normalize, parent_dir,
-};
-use crate::recipes::Recipe;
+use crate::config::Recipe;
+use crate::k8s::{Container, Kind, Object, SettingOrigin, Workload, boolean, normalize};
+use crate::path::parent_dir;
 use crate::yaml::{Node, Stream};
 
 /// Names that plainly say "internal certificate management", less punctuation, plurals and "webhook".

@@ -3,7 +3,8 @@
 use super::consumer::INJECT_CA_FROM_SECRET;
 use super::{Consumer, INJECT_CA_FROM, Maker, Server, Signer, Topology};
 use crate::k8s::rbac::Request;
-use crate::k8s::{Kind, Object, placeholder};
+use crate::k8s::{Kind, Object};
+use crate::placeholder;
 
 pub const ALLOW_DIRECT_INJECTION: &str = "cert-manager.io/allow-direct-injection";
 

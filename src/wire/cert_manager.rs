@@ -8,10 +8,10 @@ use serde_json::json;
 use super::consumers::Trust;
 use super::leaf::{Leaf, common_name};
 use super::wiring::Wiring;
+use crate::config::Usage;
 use crate::config::{Algorithm, CertificateSettings, IssuerRef};
 use crate::k8s::Kind;
 use crate::obstacle::Obstacle;
-use crate::recipes::Usage;
 use crate::yaml::{Node, node};
 
 const CERTIFICATE: (&str, &str) = ("cert-manager.io/v1", "Certificate");

@@ -3,11 +3,12 @@
 use super::leaf::Leaf;
 use super::wiring::Wiring;
 use super::{Environment, Outcome, cert_manager, mounts, offline};
+use crate::config::Usage;
 use crate::config::{ExtraCertificate, Provider};
-use crate::k8s::{Container, Kind, Workload, clean_path};
+use crate::k8s::{Container, Kind, Workload};
 use crate::notice::Notice;
 use crate::obstacle::Obstacle;
-use crate::recipes::Usage;
+use crate::path::clean_path;
 use crate::topology::{Topology, is_own};
 
 pub fn issue_all<'a>(topology: &Topology<'a>, environment: &Environment, outcome: &mut Outcome) {

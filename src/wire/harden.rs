@@ -2,7 +2,7 @@
 
 use super::cert_manager::{self, CA_DURATION, CA_RENEW_BEFORE};
 use super::wiring::Wiring;
-use crate::k8s::{self, Object};
+use crate::k8s::Object;
 use crate::obstacle::Obstacle;
 use crate::topology::{Issuance, Server, Signer};
 
@@ -64,7 +64,7 @@ pub fn run<'a>(
         wiring.mend(leaf, &format!("signed by {}", reference["name"].text()), |draft| {
             let spec = draft.entry("spec");
             spec.set("issuerRef", reference.clone());
-            if Some(Issuance::duration(leaf)) > k8s::duration(CA_RENEW_BEFORE) {
+            if Some(Issuance::duration(leaf)) > crate::duration::parse(CA_RENEW_BEFORE) {
                 spec.remove("renewBeforePercentage");
                 spec.set("duration", cert_manager::duration(settings));
                 spec.set("renewBefore", cert_manager::renew_before(settings));
@@ -80,11 +80,11 @@ fn stabilize(wiring: &mut Wiring, ca: &Object, signed: &Object) {
         draft.entry("spec").entry("privateKey").set("rotationPolicy", "Never")
     });
     let needed = Issuance::duration(signed);
-    let planned = k8s::duration(wiring.change.edit(ca)["spec"]["renewBefore"].text());
+    let planned = crate::duration::parse(wiring.change.edit(ca)["spec"]["renewBefore"].text());
     if needed <= planned.unwrap_or(Issuance::renew_before(ca)) {
         return;
     }
-    let hours = |text| k8s::duration(text).unwrap_or_default().as_secs() / 3600;
+    let hours = |text| crate::duration::parse(text).unwrap_or_default().as_secs() / 3600;
     let renew_before = hours(CA_RENEW_BEFORE).max(needed.as_secs().div_ceil(3600));
     let duration = hours(CA_DURATION).max(renew_before * 2);
     wiring.mend(ca, "is renewed before any certificate that it signs could outlive it", |draft| {

@@ -5,8 +5,9 @@
 
 use super::leaf::Leaf;
 use super::wiring::{Wiring, settings_hint};
-use crate::k8s::{Kind, Mount, Object, SecretSource, Workload, clean_path, secret};
+use crate::k8s::{Kind, Mount, Object, SecretSource, Workload, secret};
 use crate::obstacle::Obstacle;
+use crate::path::clean_path;
 use crate::pki;
 use crate::topology::{Maker, Part, Server, part_of_file};
 use crate::yaml::{Node, node};

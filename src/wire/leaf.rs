@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use super::wiring::Wiring;
-use crate::k8s::{Kind, Workload, placeholder, secret};
+use crate::config::Usage;
+use crate::k8s::{Kind, Workload, secret};
 use crate::pki;
-use crate::recipes::Usage;
+use crate::placeholder;
 use crate::topology::{Maker, Server, Topology};
 
 pub struct Leaf<'s, 'a> {

@@ -3,8 +3,9 @@
 use super::container::{set_env, set_flag};
 use super::wiring::{Wiring, settings_hint};
 use crate::k8s::rbac::{AUTH_DELEGATOR, AUTH_READER};
-use crate::k8s::{Container, Mount, clean_path, parent_dir};
+use crate::k8s::{Container, Mount};
 use crate::obstacle::Obstacle;
+use crate::path::{clean_path, parent_dir};
 use crate::topology::{File, Maker, Part, Server, suggests_serving};
 use crate::yaml::{Node, Step, node};
 

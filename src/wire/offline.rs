@@ -7,12 +7,12 @@ use time::OffsetDateTime;
 use super::consumers::Trust;
 use super::leaf::{self, Leaf, common_name};
 use super::wiring::Wiring;
+use crate::config::Usage;
 use crate::k8s::secret::{self, CA_KEY, CERT_KEY, KEY_KEY};
 use crate::k8s::{Kind, Object};
 use crate::obstacle::Obstacle;
 use crate::pki::mint::{Authority, Request};
 use crate::pki::{self, Certificate};
-use crate::recipes::Usage;
 use crate::topology::{Bundle, Consumer, Maker};
 use crate::yaml::{Node, node};
 

@@ -4,7 +4,7 @@ use super::wiring::{Wiring, settings_hint};
 use super::{leaf, scope};
 use crate::config::Provider;
 use crate::k8s::selector::Answer;
-use crate::k8s::{self, Kind, Object, secret};
+use crate::k8s::{Kind, Object, secret};
 use crate::obstacle::Obstacle;
 use crate::pki;
 use crate::topology::admission::{Victim, fails_closed};
@@ -197,7 +197,9 @@ fn recipe_needs(wiring: &Wiring, server: &Server, servers: &[&Server]) -> Result
         ));
     }
     match recipe.min_validity.as_deref() {
-        Some(least) if k8s::duration(least) >= Some(wiring.config.certificate.renew_before()) => {
+        Some(least)
+            if crate::duration::parse(least) >= Some(wiring.config.certificate.renew_before()) =>
+        {
             Err(Obstacle::new(
                 format!("{} stops when less than {least} is left of its certificate", recipe.name),
                 format!("set `certificate.renewBefore` above {least}"),

@@ -1,10 +1,10 @@
 //! Adds the RBAC that a server lacks, limited to the objects it needs.
 
 use super::wiring::Wiring;
+use crate::config::SecretAccess;
 use crate::k8s::Kind;
 use crate::k8s::rbac::{AUTH_CONFIG_MAP, AUTH_DELEGATOR, Account, Request};
 use crate::obstacle::Obstacle;
-use crate::recipes::SecretAccess;
 use crate::topology::Server;
 use crate::yaml::{Node, node};
 

@@ -2,9 +2,10 @@
 
 use std::net::IpAddr;
 
-use crate::k8s::{Kind, Object, placeholder, secret};
+use crate::k8s::{Kind, Object, secret};
 use crate::obstacle::Obstacle;
 use crate::pki;
+use crate::placeholder;
 use crate::topology::{Issuance, Server, is_own};
 use crate::wire::cert_manager;
 use crate::wire::leaf::{self, common_name, current_form};

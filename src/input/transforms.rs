@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Tree;
 use super::kustomization::{Kustomization, is_within};
-use crate::k8s::{Kind, Object, parent_dir};
+use crate::k8s::{Kind, Object};
 use crate::obstacle::Obstacle;
+use crate::path::parent_dir;
 use crate::yaml::{self, Node, Stream};
 
 /// A patch that has none of these words leaves TLS alone.

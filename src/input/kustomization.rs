@@ -1,6 +1,7 @@
 //! A `kustomization.yaml`, and the paths in it.
 
-use crate::k8s::{Object, clean_path, parent_dir};
+use crate::k8s::Object;
+use crate::path::{clean_path, parent_dir};
 use crate::yaml::Node;
 
 pub const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -59,9 +60,4 @@ pub fn is_remote(entry: &str) -> bool {
 pub fn is_within(path: &str, directory: &str) -> bool {
     (directory.is_empty() && !path.starts_with(".."))
         || path.strip_prefix(directory).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// What comes before `tail` in `path`, if its last elements are `tail`.
-pub fn before<'p>(path: &'p str, tail: &str) -> Option<&'p str> {
-    path.strip_suffix(tail).filter(|head| head.is_empty() || head.ends_with('/'))
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::Input;
-use super::input::Role;
-use crate::k8s::{Id, Install};
-use crate::overlay::{Files, Tree};
-use crate::plan::{Addition, Plan, numbered};
+use super::file_name::{self, numbered};
+use crate::input::kustomization::{Kustomization, LISTS};
+use crate::input::{Files, Input, Role, Tree};
+use crate::k8s::{Id, Install, Kind};
+use crate::plan::{Addition, Plan};
 
 pub struct Placement<'a> {
     /// New files by path, with their objects, which are taken out of the plan.
@@ -36,7 +36,7 @@ pub fn place<'a>(
         };
         let path = paths.entry((neighbour.id, addition.holds_key())).or_insert_with(|| {
             let directory = file.rfind('/').map_or("", |at| &file[..=at]);
-            let stem = format!("{directory}{}", addition.file_stem(install));
+            let stem = format!("{directory}{}", file_name::stem_for(&addition, install));
             let path = numbered(&stem, |path| created.contains_key(path) || input.exists(path));
             neighbours.push((file, path.clone()));
             path
@@ -48,7 +48,29 @@ pub fn place<'a>(
     for object in install.objects().iter().filter(|object| !plan.removals.contains(&object.id)) {
         emptied.remove(object.file.unwrap_or_default());
     }
-    tree.relist(install, plan, &neighbours, &emptied);
+    relist(install, plan, &neighbours, &emptied);
     plan.settle(install);
     Placement { created, emptied }
+}
+
+/// Has kustomizations list each new file after its neighbour, and no longer list deleted ones.
+fn relist(install: &Install, plan: &mut Plan, created: &[(&str, String)], deleted: &HashSet<&str>) {
+    let mut followers: HashMap<_, Vec<_>> = HashMap::new();
+    for (neighbour, path) in created {
+        followers.entry(*neighbour).or_default().extend(path.rsplit('/').next());
+    }
+    for object in install.all(Kind::Kustomization) {
+        let Some(kustomization) = Kustomization::of(object) else { continue };
+        for list in LISTS.into_iter().filter(|list| object.node[*list].is_sequence()) {
+            let entries = plan.edit(object).entry(list).items_mut();
+            for entry in std::mem::take(entries) {
+                let path = kustomization.resolve(entry.text());
+                let directory =
+                    entry.text().rfind('/').map_or("", |at| &entry.text()[..=at]).to_owned();
+                entries.extend((!deleted.contains(path.as_str())).then_some(entry));
+                let names = followers.get(path.as_str()).into_iter().flatten();
+                entries.extend(names.map(|name| format!("{directory}{name}").into()));
+            }
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::Plan;
 use crate::k8s::{Install, Origin};
+use crate::plan::Plan;
 use crate::source::Source;
 use crate::yaml::{Node, Rewrite, Step};
 

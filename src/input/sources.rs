@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::{FILE_NAMES, Files, Tree, is_kustomization_file};
 use super::{read, resource_list};
 use crate::error::{Error, Result};
-use crate::k8s::{Object, clean_path, objects_in};
+use crate::k8s::{Object, objects_in};
 use crate::obstacle::Obstacle;
-use crate::overlay::{FILE_NAMES, Files, Tree, is_kustomization_file};
+use crate::path::clean_path;
 use crate::source::Source;
 use crate::yaml;
 
@@ -15,7 +16,7 @@ use crate::yaml;
 pub struct Input {
     pub sources: Vec<Source>,
     /// How each source was come by.
-    pub(super) roles: Vec<Role>,
+    pub roles: Vec<Role>,
     /// Files of a directory that look like manifests and do not parse. They may yet be patches.
     faulty: Vec<(String, Error)>,
     seen: HashSet<PathBuf>,
@@ -24,7 +25,7 @@ pub struct Input {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     Stdin,
     /// Named on the command line.
     Named,

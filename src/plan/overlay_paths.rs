@@ -1,51 +1,15 @@
 //! Points references at a vendor's own cert-manager overlay.
 
-use super::Tree;
-use super::kustomization::{Kustomization, LISTS, before, is_remote, join};
-use crate::config::{Config, Provider};
-use crate::k8s::{Install, Kind, Object, clean_path, parent_dir};
+use super::Plan;
+use crate::input::Tree;
+use crate::input::kustomization::{Kustomization, LISTS, is_remote, join};
+use crate::k8s::{Install, Kind, Object};
 use crate::notice::Notice;
-use crate::plan::Plan;
-use crate::recipes::{OverlayPath, Recipe};
+use crate::path::parent_dir;
+use crate::recipes::Redirect;
 use crate::yaml::Step::{self, Index, Key};
 
-pub struct Pair {
-    pub from: String,
-    pub to: String,
-    within: String,
-    /// The user gave it, and so vouches that the target exists.
-    pub own: bool,
-}
-
-impl Pair {
-    pub fn all(config: &Config, recipes: &[Recipe]) -> Vec<Self> {
-        let pair = |own, path: &OverlayPath| Self {
-            from: clean_path(&path.from),
-            to: clean_path(&path.to),
-            within: path.within.clone().unwrap_or_default(),
-            own,
-        };
-        let built_in =
-            recipes.iter().flat_map(|recipe| &recipe.overlay_paths).map(|path| pair(false, path));
-        // The vendors' overlays need cert-manager.
-        let built_in = built_in.filter(|_| config.provider == Provider::CertManager);
-        config.overlay_paths.iter().map(|path| pair(true, path)).chain(built_in).collect()
-    }
-
-    pub(super) fn applies_to(&self, context: &str) -> bool {
-        context.contains(&self.within)
-    }
-
-    /// `reference` with this pair's target. A remote one keeps its `?ref=`.
-    fn rewrite(&self, reference: &str) -> Option<String> {
-        let end = reference.find('?').unwrap_or(reference.len());
-        let path = reference[..end].trim_end_matches('/');
-        let head = before(path, &self.from).filter(|_| before(path, &self.to).is_none())?;
-        Some(format!("{head}{}{}", self.to, &reference[path.len()..]))
-    }
-}
-
-pub fn rewrite(tree: &Tree, install: &Install, pairs: &[Pair], plan: &mut Plan) -> Vec<Notice> {
+pub fn rewrite(tree: &Tree, install: &Install, pairs: &[Redirect], plan: &mut Plan) -> Vec<Notice> {
     let mut notices = Vec::new();
     for object in install.all(Kind::Kustomization).chain(install.all(Kind::Other)) {
         let place = object

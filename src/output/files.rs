@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Input, placement, read, stream};
+use super::{component, placement, stream};
 use crate::error::{Error, Result};
+use crate::input::{FILE_NAMES, Input, Tree, read};
 use crate::k8s::{Install, Kind, objects_in};
-use crate::overlay::{FILE_NAMES, Tree, component};
 use crate::plan::{Addition, Plan};
 use crate::source::Source;
 use crate::yaml::{self, Encoding};

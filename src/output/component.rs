@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::file_name::{file_stem, numbered, stem_for};
 use super::patch;
 use crate::k8s::{Install, Kind, Object};
-use crate::plan::{Plan, file_stem, numbered};
+use crate::plan::Plan;
 use crate::yaml::{self, Node, node};
 
 /// Starts the `kustomization.yaml`, and tells a later run that the directory is its to replace.
@@ -27,7 +28,7 @@ pub fn files(install: &Install, mut plan: Plan) -> BTreeMap<String, File> {
             plan.edit(old).assign(addition.node);
             continue;
         }
-        let name = addition.file_stem(install) + ".yaml";
+        let name = stem_for(&addition, install) + ".yaml";
         resources.extend((!files.contains_key(&name)).then(|| name.clone()));
         let file = files
             .entry(name)
@@ -82,7 +83,7 @@ pub fn files(install: &Install, mut plan: Plan) -> BTreeMap<String, File> {
         "{HEADER} List this directory under `components:`.\n{}",
         yaml::document(&component)
     );
-    files.insert(super::FILE_NAMES[0].into(), File { text, holds_key: false });
+    files.insert(crate::input::FILE_NAMES[0].into(), File { text, holds_key: false });
     files
 }
 

@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Input;
-use super::input::Role;
 use crate::error::Result;
+use crate::input::{Input, Role, is_kustomization_file};
 use crate::k8s::Install;
-use crate::overlay::is_kustomization_file;
 use crate::plan::Plan;
 use crate::source::Source;
 use crate::yaml::{Pieces, Rewrite};

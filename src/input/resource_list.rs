@@ -2,19 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::{Input, placement, stream};
+use super::Input;
 use crate::config;
 use crate::error::Result;
-use crate::k8s::{Install, Object, Origin};
-use crate::overlay::Tree;
-use crate::plan::{Addition, Plan, annotate, draft_at};
+use crate::k8s::Object;
 use crate::source::Source;
-use crate::yaml::{Node, Pieces};
+use crate::yaml::Node;
 
-const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
-const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
+pub const PATH: [&str; 2] = ["internal.config.kubernetes.io/path", "config.kubernetes.io/path"];
+pub const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kubernetes.io/index"];
 /// Only kpt sets these.
-const KPT: [&str; 2] =
+pub const KPT: [&str; 2] =
     ["internal.config.kubernetes.io/seqindent", "internal.config.kubernetes.io/package-path"];
 
 /// The ResourceList and its document's index, if that is what the input is.
@@ -72,30 +70,4 @@ pub(super) fn admit<'a>(input: &'a Input, objects: &mut [Object<'a>]) -> Result<
     }
     objects.iter_mut().for_each(|object| object.file = path(object.node));
     Ok(())
-}
-
-pub fn render(
-    input: &Input,
-    tree: &Tree,
-    install: &Install,
-    mut plan: Plan,
-    results: Vec<Node>,
-) -> Result<Pieces> {
-    for (path, additions) in placement::place(input, tree, install, &mut plan).created {
-        for (index, Addition { mut node, beside }) in additions.into_iter().enumerate() {
-            PATH.iter().for_each(|key| annotate(&mut node, key, Some(&path)));
-            INDEX.iter().for_each(|key| annotate(&mut node, key, Some(&index.to_string())));
-            KPT.iter().for_each(|key| annotate(&mut node, key, install[beside].annotation(key)));
-            plan.additions.push(Addition { node, beside });
-        }
-    }
-    let mut rewrites = plan.into_rewrites(install, &input.sources);
-    if let Some((document, _)) = root(input).filter(|_| !results.is_empty()) {
-        let origin = Origin { source: 0, document, items: Vec::new() };
-        draft_at(&mut rewrites, &input.sources, &origin)
-            .entry("results")
-            .items_mut()
-            .extend(results);
-    }
-    stream::rewritten(&input.sources[0], &rewrites[0])
 }

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::kustomization::{Kustomization, LISTS, before, is_within, join};
-use super::paths::Pair;
+use super::kustomization::{Kustomization, is_within, join};
 use super::transforms;
-use crate::k8s::{Install, Kind, Object, parent_dir};
-use crate::plan::Plan;
+use crate::k8s::{Kind, Object};
+use crate::path::before;
+use crate::path::parent_dir;
+use crate::recipes::Redirect;
 
 /// What a host can see of the files around the input.
 pub trait Files {
@@ -27,7 +28,7 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// Reads the tree, and reduces `objects` to those that it installs as they are written.
-    pub fn new(objects: &mut Vec<Object<'a>>, pairs: &[Pair], files: &'a dyn Files) -> Self {
+    pub fn new(objects: &mut Vec<Object<'a>>, pairs: &[Redirect], files: &'a dyn Files) -> Self {
         let kustomizations =
             objects.iter().filter_map(Kustomization::of).map(|it| (it.directory(), it)).collect();
         let mut tree = Self {
@@ -62,12 +63,12 @@ impl<'a> Tree<'a> {
         !self.vendored.is_empty() && ancestors.any(|ancestor| self.vendored.contains(ancestor))
     }
 
-    pub(super) fn has_kustomization(&self, directory: &str) -> bool {
+    pub fn has_kustomization(&self, directory: &str) -> bool {
         self.kustomizations.contains_key(directory)
             || super::FILE_NAMES.iter().any(|name| self.files.exists(&join(directory, name)))
     }
 
-    fn find_vendors(&mut self, objects: &[Object], pairs: &[Pair]) {
+    fn find_vendors(&mut self, objects: &[Object], pairs: &[Redirect]) {
         let targets = self
             .kustomizations
             .keys()
@@ -113,34 +114,6 @@ impl<'a> Tree<'a> {
         }
         self.vendors.sort();
         self.vendors.dedup();
-    }
-
-    /// Has kustomizations list each new file after its neighbour, and no longer list deleted ones.
-    pub fn relist(
-        &self,
-        install: &Install,
-        plan: &mut Plan,
-        created: &[(&str, String)],
-        deleted: &HashSet<&str>,
-    ) {
-        let mut followers: HashMap<_, Vec<_>> = HashMap::new();
-        for (neighbour, path) in created {
-            followers.entry(*neighbour).or_default().extend(path.rsplit('/').next());
-        }
-        for object in install.all(Kind::Kustomization) {
-            let Some(kustomization) = Kustomization::of(object) else { continue };
-            for list in LISTS.into_iter().filter(|list| object.node[*list].is_sequence()) {
-                let entries = plan.edit(object).entry(list).items_mut();
-                for entry in std::mem::take(entries) {
-                    let path = kustomization.resolve(entry.text());
-                    let directory =
-                        entry.text().rfind('/').map_or("", |at| &entry.text()[..=at]).to_owned();
-                    entries.extend((!deleted.contains(path.as_str())).then_some(entry));
-                    let names = followers.get(path.as_str()).into_iter().flatten();
-                    entries.extend(names.map(|name| format!("{directory}{name}").into()));
-                }
-            }
-        }
     }
 
     /// The files that some kustomization lists.

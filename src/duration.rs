@@ -1,0 +1,11 @@
+//! Durations as Go writes them.
+
+/// A Go duration such as `2160h`, as cert-manager takes them.
+pub fn parse(text: &str) -> Option<std::time::Duration> {
+    // kube-core adds the parts up without checking for overflow.
+    let digits = text.split(|c: char| !c.is_ascii_digit()).map(str::len).max();
+    if text.is_empty() || text.len() > 32 || digits > Some(10) {
+        return None;
+    }
+    text.parse::<kube_core::Duration>().ok().filter(|it| !it.is_negative()).map(Into::into)
+}

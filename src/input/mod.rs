@@ -1,0 +1,12 @@
+//! What a command is given: streams, ResourceLists, files and kustomize trees.
+
+pub mod kustomization;
+pub mod read;
+pub mod resource_list;
+mod sources;
+mod transforms;
+mod tree;
+
+pub use kustomization::{FILE_NAMES, is_kustomization_file};
+pub use sources::{Input, Role};
+pub use tree::{Files, Tree};

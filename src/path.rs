@@ -1,0 +1,24 @@
+//! Slash-separated paths, as containers and kustomizations write them.
+
+/// `path` without repeated or trailing slashes, `.` and `..`.
+pub fn clean_path(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+/// All of `path` before its last slash.
+pub fn parent_dir(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// What comes before `tail` in `path`, if its last elements are `tail`.
+pub fn before<'p>(path: &'p str, tail: &str) -> Option<&'p str> {
+    path.strip_suffix(tail).filter(|head| head.is_empty() || head.ends_with('/'))
+}
