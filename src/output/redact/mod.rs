@@ -1,0 +1,112 @@
+//! Keeps private keys and the values of Secrets out of messages, which end up in logs.
+//!
+//! [`keys`] finds keys by their shape, in any text. [`values`] finds what the input's Secrets hold
+//! wherever it is repeated. [`secrets`] finds the Secrets themselves in manifests. Each takes time
+//! in proportion to the text.
+
+mod keys;
+mod secrets;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod values;
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use crate::source::Source;
+use crate::yaml::Node;
+use values::KnownValues;
+
+/// Hidden text longer than this gets a digest. That of shorter text would help to guess it.
+const LONGEST_WITHOUT_DIGEST: usize = 100;
+
+/// The default one knows no Secrets, and hides keys only.
+#[derive(Default)]
+pub struct Redactor {
+    values: KnownValues,
+}
+
+impl Redactor {
+    pub fn new(sources: &[Source]) -> Self {
+        let roots = || sources.iter().flat_map(|source| source.stream.roots());
+        Self { values: KnownValues::new(secrets::values(roots()), &secrets::names(roots())) }
+    }
+
+    /// Redacts a message or a report. Its lines and ANSI styles stay.
+    pub fn text(&self, text: &str) -> String {
+        self.hide(text, Vec::new())
+    }
+
+    /// Redacts a whole file of manifests, which may hold Secrets that the input did not.
+    pub fn manifests(&self, text: &str) -> String {
+        let spans = Source::parse("", text.into())
+            .map(|source| secrets::spans(&source.stream, |value| self.values.contains(value)));
+        self.hide(text, spans.unwrap_or_default())
+    }
+
+    /// Redacts each string of a JSON report apart, so that the report stays valid.
+    pub fn json(&self, json: &str) -> String {
+        match serde_json::from_str(json) {
+            Ok(value) => format!("{:#}\n", self.strings(value)),
+            Err(_) => self.text(json),
+        }
+    }
+
+    /// Redacts each string of a value apart.
+    pub fn node(&self, node: &Node) -> Node {
+        self.strings(node.to_json()).into()
+    }
+
+    fn strings(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text).into(),
+            Value::Array(items) => items.into_iter().map(|item| self.strings(item)).collect(),
+            Value::Object(entries) => {
+                entries.into_iter().map(|(key, value)| (key, self.strings(value))).collect()
+            }
+            other => other,
+        }
+    }
+
+    /// Replaces `spans`, and whatever else in `text` is secret.
+    fn hide(&self, text: &str, mut spans: Vec<Range<usize>>) -> String {
+        spans.extend(keys::find(text));
+        spans.extend(self.values.find(text));
+        spans.sort_by_key(|span| span.start);
+        spans.dedup_by(|next, merged| {
+            let overlaps = next.start <= merged.end;
+            if overlaps {
+                merged.end = merged.end.max(next.end);
+            }
+            overlaps
+        });
+        let (mut output, mut copied) = (String::with_capacity(text.len()), 0);
+        for span in spans {
+            if let Some((kept, secret)) = text.get(copied..span.start).zip(text.get(span.clone())) {
+                output.push_str(kept);
+                push_placeholder(&mut output, secret);
+                copied = span.end;
+            }
+        }
+        output + &text[copied..]
+    }
+}
+
+/// Writes `(hidden)` for each line of `secret`, so that the line numbers in a diff stay true.
+/// The digest lets a diff show that a long value changed.
+fn push_placeholder(output: &mut String, secret: &str) {
+    for (index, line) in secret.split_inclusive('\n').enumerate() {
+        let content = line.trim_start();
+        output.push_str(&line[..line.len() - content.len()]);
+        if index == 0 && secret.len() > LONGEST_WITHOUT_DIGEST {
+            let digest = ring::digest::digest(&ring::digest::SHA256, secret.as_bytes());
+            let bytes = digest.as_ref();
+            output.push_str(&format!("(hidden-{:02x}{:02x})", bytes[0], bytes[1]));
+        } else if !content.is_empty() {
+            output.push_str("(hidden)");
+        }
+        output.push_str(&content[content.trim_end_matches(['\r', '\n']).len()..]);
+    }
+}

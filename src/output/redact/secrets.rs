@@ -1,0 +1,113 @@
+//! Finds the Secrets in manifests, at any depth: in a List, or inside another object.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::yaml::{self, Node, Stream};
+
+/// `kubectl apply` keeps a copy of the whole object here, which may hold a Secret's earlier values.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Every value of a Secret, both as plain text and in base64.
+pub fn values<'n>(roots: impl Iterator<Item = &'n Node>) -> HashSet<String> {
+    let mut values = HashSet::new();
+    let mut add = |value: String| {
+        let decoded = BASE64_STANDARD.decode(value.split_whitespace().collect::<String>());
+        values.extend(decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+        values.extend([BASE64_STANDARD.encode(&value), value]);
+    };
+    for root in roots {
+        visit(root, &mut |node| {
+            secrets(node).flat_map(data).for_each(|value| add(scalar_text(value)));
+            let literals = literals(node).filter_map(|literal| literal.text().split_once('='));
+            literals.for_each(|(_, value)| add(value.into()));
+        });
+    }
+    values
+}
+
+/// The kinds, names and namespaces of objects, and the images of containers.
+pub fn names<'n>(roots: impl Iterator<Item = &'n Node>) -> HashSet<&'n str> {
+    let mut names = HashSet::new();
+    for root in roots {
+        visit(root, &mut |node| {
+            let metadata = &node["metadata"];
+            if metadata.is_mapping() {
+                names.extend(
+                    [&node["kind"], &metadata["name"], &metadata["namespace"]].map(Node::text),
+                );
+            }
+            names.extend(
+                node["containers"].items().iter().map(|container| container["image"].text()),
+            );
+        });
+    }
+    names
+}
+
+/// Where the values of Secrets are written, however short they are. A value for which `is_secret`
+/// holds also counts under an anchor, since the Secret that used the anchor may have been removed.
+pub fn spans(stream: &Stream, is_secret: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    for root in stream.roots() {
+        visit(root, &mut |node| {
+            let copies =
+                secrets(node).map(|secret| &secret["metadata"]["annotations"][LAST_APPLIED]);
+            let values = secrets(node).flat_map(data).chain(copies).chain(literals(node));
+            spans.extend(values.filter(|value| !is_blank(value)).filter_map(Node::span));
+        });
+        anchored_scalars(stream.text(), root, false, &mut |scalar| {
+            spans.extend(scalar.span().filter(|_| is_secret(&scalar_text(scalar))));
+        });
+    }
+    // The parser adds a line break to a text that lacks one, and a span may include it.
+    spans.iter().map(|span| span.start..span.end.min(stream.text().len())).collect()
+}
+
+/// Calls `action` on each mapping. The parser limits the depth.
+fn visit<'n>(node: &'n Node, action: &mut impl FnMut(&'n Node)) {
+    if node.is_mapping() {
+        action(node);
+    }
+    node.children().for_each(|child| visit(child, action));
+}
+
+fn anchored_scalars(text: &str, node: &Node, under_anchor: bool, action: &mut impl FnMut(&Node)) {
+    let written = node.span().and_then(|span| text.get(span)).unwrap_or_default();
+    let under_anchor = under_anchor || written.starts_with('&');
+    if node.is_mapping() || node.is_sequence() {
+        node.children().for_each(|child| anchored_scalars(text, child, under_anchor, action));
+    } else if under_anchor && !is_blank(node) {
+        action(node);
+    }
+}
+
+/// `node` if it is a Secret, or its items if it is a SecretList, where they need no `kind`.
+fn secrets(node: &Node) -> impl Iterator<Item = &Node> {
+    let found = match node["kind"].text() {
+        "Secret" => std::slice::from_ref(node),
+        "SecretList" => node["items"].items(),
+        _ => &[],
+    };
+    found.iter()
+}
+
+fn data(secret: &Node) -> impl Iterator<Item = &Node> {
+    secret["data"].children().chain(secret["stringData"].children())
+}
+
+/// The `KEY=VALUE` entries from which a kustomization generates Secrets.
+fn literals(node: &Node) -> impl Iterator<Item = &Node> {
+    node["secretGenerator"].items().iter().flat_map(|generator| generator["literals"].items())
+}
+
+fn is_blank(value: &Node) -> bool {
+    value.is_null() || value.as_str() == Some("")
+}
+
+/// A PIN that is written without quotes is parsed as a number.
+fn scalar_text(value: &Node) -> String {
+    value.as_str().map_or_else(|| yaml::flow(value), String::from)
+}
