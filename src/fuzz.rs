@@ -1,28 +1,38 @@
 //! Entry points for the targets in `fuzz/`.
 
-use crate::cli::{self, Destination, Options};
+use time::OffsetDateTime;
+
 use crate::error::Result;
-use crate::input::Input;
+use crate::input::{Input, resource_list};
+use crate::output::redact::Redactor;
 use crate::output::report::Format;
+use crate::pipeline::{self, Destination, Job, Stdout};
+use crate::{config, rules};
 
 pub use crate::yaml::fuzz::run as yaml;
 
-/// Checks and renders `data`. Nothing may panic, and a second render must change nothing.
+/// Checks, renders and redacts `data`. Nothing may panic, and a second render must change nothing.
 pub fn function(data: &[u8]) {
-    let render = |bytes: &[u8]| -> Result<String> {
-        Ok(cli::render(
-            &Input::from_stdin(bytes.into())?,
-            &Options::default(),
-            Destination::Stdout,
-        )?
-        .data
-        .to_string())
-    };
     if let Ok(input) = Input::from_stdin(data.into()) {
-        _ = cli::check(&input, &Options::default(), Format::Text, None);
+        _ = job(&input).and_then(|job| pipeline::check(&job, Format::Text));
+        Redactor::new(&input.sources).manifests(&String::from_utf8_lossy(data));
     }
     // A ResourceList gathers results with each run.
     if let Some(once) = render(data).ok().filter(|once| !once.contains("ResourceList")) {
         assert_eq!(render(once.as_bytes()), Ok(once));
     }
+}
+
+fn job(input: &Input) -> Result<Job<'_>> {
+    let object = resource_list::function_config(&input.sources);
+    Job::new(input, config::load(object, &[], &rules::names())?, None, OffsetDateTime::now_utc())
+}
+
+fn render(bytes: &[u8]) -> Result<String> {
+    let input = Input::from_stdin(bytes.into())?;
+    let redactor = Redactor::new(&input.sources);
+    Ok(match pipeline::render(&job(&input)?, Destination::Stdout, &redactor)?.stdout {
+        Stdout::Data(pieces) => pieces.to_string(),
+        _ => String::new(),
+    })
 }

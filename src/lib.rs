@@ -15,6 +15,7 @@ mod notice;
 mod obstacle;
 mod output;
 mod path;
+mod pipeline;
 mod pki;
 mod placeholder;
 mod plan;

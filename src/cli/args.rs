@@ -23,7 +23,7 @@ pub struct Cli {
     pub options: Options,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Options {
     /// A Certwire object or a ConfigMap with the configuration
     #[arg(long, global = true, value_name = "FILE")]

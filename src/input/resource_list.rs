@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::Input;
 use crate::config;
 use crate::error::Result;
 use crate::k8s::Object;
@@ -16,17 +15,17 @@ pub const KPT: [&str; 2] =
     ["internal.config.kubernetes.io/seqindent", "internal.config.kubernetes.io/package-path"];
 
 /// The ResourceList and its document's index, if that is what the input is.
-pub fn root(input: &Input) -> Option<(usize, &Node)> {
-    let [source] = &input.sources[..] else { return None };
+pub fn root(sources: &[Source]) -> Option<(usize, &Node)> {
+    let [source] = sources else { return None };
     let mut documents = source.stream.roots().enumerate().filter(|(_, root)| !root.is_null());
     documents
         .next()
         .filter(|(_, root)| root["kind"].text() == "ResourceList" && documents.next().is_none())
 }
 
-pub fn function_config(input: &Input) -> Option<(&Source, &Node)> {
-    let config = &root(input)?.1["functionConfig"];
-    config.entries().next().map(|_| (&input.sources[0], config))
+pub fn function_config(sources: &[Source]) -> Option<(&Source, &Node)> {
+    let config = &root(sources)?.1["functionConfig"];
+    config.entries().next().map(|_| (&sources[0], config))
 }
 
 fn path(item: &Node) -> Option<&str> {
@@ -37,28 +36,28 @@ fn path(item: &Node) -> Option<&str> {
         .filter(|_| annotations.get("kustomize.config.k8s.io/id").is_none())
 }
 
-fn items(input: &Input) -> &[Node] {
-    root(input).map_or(&[], |(_, root)| root["items"].items())
+fn items(sources: &[Source]) -> &[Node] {
+    root(sources).map_or(&[], |(_, root)| root["items"].items())
 }
 
-pub(super) fn paths(input: &Input) -> HashSet<String> {
-    items(input).iter().filter_map(path).map(String::from).collect()
+pub(super) fn paths(sources: &[Source]) -> HashSet<String> {
+    items(sources).iter().filter_map(path).map(String::from).collect()
 }
 
 /// kpt prints results itself, so they would show twice on stderr.
-pub fn prints_results(input: &Input) -> bool {
-    items(input)
+pub fn host_prints_results(sources: &[Source]) -> bool {
+    items(sources)
         .iter()
         .any(|item| KPT.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
 }
 
 /// Gives items their files, and refuses a list that cannot be answered safely.
-pub(super) fn admit<'a>(input: &'a Input, objects: &mut [Object<'a>]) -> Result<()> {
-    let (source, list) = (&input.sources[0], root(input).map(|(_, root)| root));
+pub(super) fn admit<'a>(sources: &'a [Source], objects: &mut [Object<'a>]) -> Result<()> {
+    let (source, list) = (&sources[0], root(sources).map(|(_, root)| root));
     if let Some(list) = list.filter(|list| !list["items"].is_sequence()) {
         return Err(source.error(list, "a ResourceList needs a list of `items`"));
     }
-    if let ([only], Some((_, config))) = (&*objects, function_config(input))
+    if let ([only], Some((_, config))) = (&*objects, function_config(sources))
         && (config::is_config(only.node) || only.node["kind"] == config["kind"])
         && only.node["metadata"]["name"] == config["metadata"]["name"]
         && path(only.node)

@@ -39,7 +39,7 @@ impl Input {
     pub fn from_stdin(bytes: Vec<u8>) -> Result<Self> {
         let mut input = Self::default();
         input.push(Source::parse(read::STDIN, bytes)?, Role::Stdin);
-        input.listed_paths = resource_list::paths(&input);
+        input.listed_paths = resource_list::paths(&input.sources);
         Ok(input)
     }
 
@@ -136,8 +136,8 @@ impl Input {
                 objects.push(object);
             }
         }
-        if resource_list::root(self).is_some() {
-            resource_list::admit(self, &mut objects)?;
+        if resource_list::root(&self.sources).is_some() {
+            resource_list::admit(&self.sources, &mut objects)?;
         } else if objects
             .iter()
             .all(|it| it.kind_name().is_empty() && !it.file.is_some_and(is_kustomization_file))

@@ -17,9 +17,11 @@ pub struct File {
     pub holds_key: bool,
 }
 
-/// The Component's files, by name.
-pub fn files(install: &Install, mut plan: Plan) -> BTreeMap<String, File> {
-    let mut files = BTreeMap::<String, File>::new();
+/// A Component's files, by name.
+pub type Files = BTreeMap<String, File>;
+
+pub fn files(install: &Install, mut plan: Plan) -> Files {
+    let mut files = Files::new();
     let (mut resources, mut patches, mut guards) = (Vec::new(), Vec::new(), Vec::new());
     for addition in std::mem::take(&mut plan.additions) {
         // Resources are loaded before patches delete anything, so a replacement is an edit.

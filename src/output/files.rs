@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{component, placement, stream};
 use crate::error::{Error, Result};
 use crate::input::{FILE_NAMES, Input, Tree, read};
-use crate::k8s::{Install, Kind, objects_in};
+use crate::k8s::Install;
 use crate::plan::{Addition, Plan};
 use crate::source::Source;
 use crate::yaml::{self, Encoding};
@@ -60,13 +60,8 @@ pub fn in_place<'a>(
     Ok(changes)
 }
 
-/// Writes a Component into `directory`, in place of one generated earlier.
-pub fn component(
-    directory: &Path,
-    install: &Install,
-    plan: Plan,
-) -> Result<Vec<FileChange<'static>>> {
-    let files = component::files(install, plan);
+/// The changes that put a Component into `directory`, in place of one generated earlier.
+pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileChange<'static>>> {
     let index = directory.join(FILE_NAMES[0]);
     let earlier = index
         .exists()
@@ -107,47 +102,7 @@ impl FileChange<'_> {
         Self { path, old: None, new, encoding: Encoding::Utf8, holds_key }
     }
 
-    /// The change as a unified diff, with no private key in it.
-    pub fn diff(&self) -> String {
-        let label = |side, exists| {
-            if exists { format!("{side}/{}", self.path.display()) } else { "/dev/null".into() }
-        };
-        let [old, new] =
-            [self.old, self.new.as_deref()].map(|text| redacted(text.unwrap_or_default()));
-        let diff = similar::TextDiff::from_lines(&old, &new);
-        diff.unified_diff()
-            .header(&label("a", self.old.is_some()), &label("b", self.new.is_some()))
-            .to_string()
+    pub fn differs(&self) -> bool {
+        self.old != self.new.as_deref()
     }
-}
-
-/// `text` with the values of its Secrets left out, since diffs end up in logs.
-fn redacted(text: &str) -> String {
-    let Some(source) =
-        text.contains("Secret").then(|| Source::parse("", text.into()).ok()).flatten()
-    else {
-        return text.into();
-    };
-    let objects = objects_in(&source, 0).unwrap_or_default();
-    let secrets = objects.iter().filter(|object| object.kind == Kind::Secret);
-    let values =
-        secrets.flat_map(|it| it.node["data"].children().chain(it.node["stringData"].children()));
-    let mut spans: Vec<_> =
-        values.filter(|value| !value.text().is_empty()).filter_map(yaml::Node::span).collect();
-    spans.sort_by_key(|span| span.start);
-    let (mut output, mut copied) = (String::new(), 0);
-    for span in spans {
-        if let Some(kept) = text.get(copied..span.start) {
-            // The digest shows that a value changed, and nothing of the value.
-            let digest = ring::digest::digest(&ring::digest::SHA256, text[span.clone()].as_bytes());
-            let mark = if span.len() > 100 {
-                format!(" {:02x}{:02x}", digest.as_ref()[0], digest.as_ref()[1])
-            } else {
-                String::new()
-            };
-            output.extend([kept, &format!("(hidden{mark})")]);
-            copied = span.end;
-        }
-    }
-    output + &text[copied..]
 }

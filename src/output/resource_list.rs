@@ -25,7 +25,7 @@ pub fn render(
         }
     }
     let mut rewrites = plan.into_rewrites(install, &input.sources);
-    if let Some((document, _)) = root(input).filter(|_| !results.is_empty()) {
+    if let Some((document, _)) = root(&input.sources).filter(|_| !results.is_empty()) {
         let origin = Origin { source: 0, document, items: Vec::new() };
         draft_at(&mut rewrites, &input.sources, &origin)
             .entry("results")

@@ -17,6 +17,7 @@ mod overlay_paths;
 mod properties;
 mod rbac;
 mod recipes;
+mod redaction;
 mod run;
 mod self_managed;
 mod settings;

@@ -1,0 +1,86 @@
+//! The one place that writes to stdout, stderr and the `--report` file. Everything but data is
+//! redacted here, so no other code has to keep keys out of its messages.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::output::diff;
+use crate::output::redact::Redactor;
+use crate::pipeline::{Output, Stdout};
+
+pub struct Terminal<'a> {
+    pub redactor: Redactor,
+    /// The file that gets a copy of the messages.
+    report: Option<&'a Path>,
+}
+
+impl<'a> Terminal<'a> {
+    pub fn new(report: Option<&'a Path>) -> Self {
+        Self { redactor: Redactor::default(), report }
+    }
+
+    pub fn print(&self, output: &Output) -> Result<()> {
+        self.messages(&output.messages)?;
+        match self.stdout(&output.stdout).and_then(|()| io::stdout().flush()) {
+            // A reader such as `head` closes the pipe once it has enough, which is no fault.
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::at("<stdout>", cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Says why the command could not run, on stderr and in the report file.
+    pub fn fail(&self, error: &Error) -> Result<()> {
+        self.messages(&error_line(error))
+    }
+
+    /// Prints an error on stderr alone, for when stdout or the report file cannot be written.
+    pub fn error(&self, error: &Error) {
+        self.stderr(&error_line(error));
+    }
+
+    /// Prints clap's help, version or usage error. An error quotes the argument that it rejects.
+    pub fn usage(&self, usage: &clap::Error) {
+        let text = usage.render().ansi().to_string();
+        if usage.use_stderr() {
+            self.stderr(&text);
+        } else {
+            _ = self.stdout(&Stdout::Text(text));
+        }
+    }
+
+    fn messages(&self, messages: &str) -> Result<()> {
+        let redacted = self.stderr(messages);
+        let Some(path) = self.report else { return Ok(()) };
+        let plain = anstream::adapter::strip_str(&redacted).to_string();
+        std::fs::write(path, plain).map_err(|cause| Error::at(path.display(), cause))
+    }
+
+    /// Returns the text as it was printed.
+    fn stderr(&self, text: &str) -> String {
+        let redacted = self.redactor.text(text);
+        _ = anstream::stderr().write_all(redacted.as_bytes());
+        redacted
+    }
+
+    fn stdout(&self, stdout: &Stdout) -> io::Result<()> {
+        let raw = |text: &str| io::stdout().write_all(text.as_bytes());
+        let styled = |text: String| anstream::stdout().write_all(text.as_bytes());
+        match stdout {
+            Stdout::Nothing => Ok(()),
+            Stdout::Data(pieces) => pieces.iter().try_for_each(raw),
+            Stdout::Text(text) => styled(self.redactor.text(text)),
+            Stdout::Json(json) => styled(self.redactor.json(json)),
+            Stdout::Diff(changes) => {
+                changes.iter().try_for_each(|change| raw(&diff::unified(change, &self.redactor)))
+            }
+        }
+    }
+}
+
+/// An error may quote the input, whose control characters must not reach the terminal.
+fn error_line(error: &Error) -> String {
+    format!("certwire: error: {}\n", error.to_string().replace(char::is_control, "\u{fffd}"))
+}

@@ -1,0 +1,94 @@
+//! `render`, `overlay` and the KRM function, which differ only in where the result goes.
+
+use std::path::Path;
+
+use super::job::{Job, vendor_notices};
+use super::output::{Output, Stdout, Writes};
+use crate::config::Mode;
+use crate::error::Result;
+use crate::input::resource_list;
+use crate::output::files::{self, FileChange};
+use crate::output::redact::Redactor;
+use crate::output::{self, component, report, stream};
+use crate::plan::overlay_paths;
+use crate::wire::Outcome;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Destination<'a> {
+    Stdout,
+    Diff,
+    InPlace,
+    Component(&'a Path),
+}
+
+/// `redactor` is for the `results` of a ResourceList: they are messages, but they leave inside
+/// the data, where the caller cannot redact them.
+pub fn render<'a>(
+    job: &Job<'a>,
+    destination: Destination<'a>,
+    redactor: &Redactor,
+) -> Result<Output<'a>> {
+    let input = job.input;
+    let (tree, install) =
+        job.install(matches!(destination, Destination::InPlace | Destination::Diff))?;
+    let topology = job.topology(&install);
+    let is_function = resource_list::root(&input.sources).is_some();
+    let only_checks = job.config.mode == Mode::Check;
+    let (mut outcome, mut findings) = (Outcome::default(), Vec::new());
+    if only_checks {
+        findings = job.findings(&topology)?;
+    } else {
+        let is_saved = destination != Destination::Stdout
+            || (is_function && install.objects().iter().any(|object| object.file.is_some()));
+        outcome = job.plan(&topology, &job.environment(&install, is_saved)?);
+        let redirected = overlay_paths::rewrite(&tree, &install, &job.redirects, &mut outcome.plan);
+        outcome.notices.extend(redirected.into_iter().chain(vendor_notices(&tree)));
+    }
+    let Outcome { mut plan, notices, incomplete, .. } = outcome;
+    if destination == Destination::Stdout && !is_function {
+        // Hosts drop local configuration, but `kubectl apply` would send the CA's key.
+        plan.removals.extend(job.ca_secret(&install)?.map(|secret| secret.id));
+    }
+    plan.settle(&install);
+
+    let mut output = Output {
+        messages: report::notices(&notices, &install),
+        failed: (job.config.strict && incomplete) || job.fails_on(&findings),
+        ..Output::default()
+    };
+    if only_checks {
+        output.messages += &report::brief(&findings, &install);
+    } else if notices.is_empty() && !is_function {
+        output.messages += "nothing to change\n";
+    }
+    match destination {
+        Destination::Stdout if is_function => {
+            let results = report::results(&notices, &findings, &install);
+            let results = results.iter().map(|result| redactor.node(result)).collect();
+            output.stdout =
+                Stdout::Data(output::resource_list::render(input, &tree, &install, plan, results)?);
+            if resource_list::host_prints_results(&input.sources) {
+                output.messages.clear();
+            }
+        }
+        Destination::Stdout => output.stdout = Stdout::Data(stream::render(input, &install, plan)?),
+        Destination::Diff => {
+            let changes = files::in_place(input, &tree, &install, plan)?;
+            if changes.iter().any(FileChange::differs) {
+                output.failed = true;
+                output.messages += NOT_WRITTEN;
+            }
+            output.stdout = Stdout::Diff(changes);
+        }
+        _ if output.failed || only_checks => output.messages += NOT_WRITTEN,
+        Destination::InPlace => {
+            output.writes = Writes::Files(files::in_place(input, &tree, &install, plan)?);
+        }
+        Destination::Component(directory) => {
+            output.writes = Writes::Component(directory, component::files(&install, plan));
+        }
+    }
+    Ok(output)
+}
+
+const NOT_WRITTEN: &str = "no file was written\n";
