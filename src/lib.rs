@@ -20,6 +20,7 @@ mod pki;
 mod placeholder;
 mod plan;
 mod recipes;
+mod redirect;
 mod rules;
 mod source;
 mod topology;

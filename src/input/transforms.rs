@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::Tree;
 use super::kustomization::{Kustomization, is_within};
+use super::layout::Layout;
 use crate::k8s::{Kind, Object};
 use crate::obstacle::Obstacle;
 use crate::path::parent_dir;
@@ -70,9 +70,9 @@ fn doubt(reason: String) -> Obstacle {
 }
 
 /// Gives objects their namespace, or a caveat where their text is not what gets applied.
-pub fn annotate<'a>(tree: &Tree<'a>, objects: &mut Vec<Object<'a>>) {
-    let effects = effects(tree);
-    let patches = Patches::new(tree, objects);
+pub fn annotate<'a>(layout: &Layout<'a>, objects: &mut Vec<Object<'a>>) {
+    let effects = effects(layout);
+    let patches = Patches::new(layout, objects);
     for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_none()) {
         let Some(file) = object.file else { continue };
         let mut reason = effects.get(file).and_then(|effects| place(object, file, effects));
@@ -86,18 +86,18 @@ pub fn annotate<'a>(tree: &Tree<'a>, objects: &mut Vec<Object<'a>>) {
         object.caveat = object.caveat.take().or(reason.map(doubt));
     }
     let generated: Vec<_> =
-        objects.iter().flat_map(|object| generated_secrets(tree, object, &effects)).collect();
+        objects.iter().flat_map(|object| generated_secrets(layout, object, &effects)).collect();
     objects.extend(generated);
 }
 
 /// Stand-ins for the Secrets that a kustomization generates, which are neither absent nor ours to
 /// remove.
 fn generated_secrets<'a>(
-    tree: &Tree,
+    layout: &Layout,
     object: &Object<'a>,
     effects: &HashMap<String, BTreeSet<Effect<'a>>>,
 ) -> Vec<Object<'a>> {
-    let Some(owner) = Kustomization::of(object).filter(|it| !tree.is_vendored(it.file)) else {
+    let Some(owner) = Kustomization::of(object).filter(|it| !layout.is_vendored(it.file)) else {
         return Vec::new();
     };
     let outer = effects
@@ -148,14 +148,14 @@ fn place<'a>(
     None
 }
 
-fn effects<'a>(tree: &Tree<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
-    let listed = tree.listed();
-    let roots = tree.kustomizations.keys().filter(|directory| !listed.contains(**directory));
+fn effects<'a>(layout: &Layout<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
+    let listed = layout.listed();
+    let roots = layout.kustomizations.keys().filter(|directory| !listed.contains(**directory));
     let mut pending: Vec<_> =
         roots.map(|directory| (directory.to_string(), Effect::default())).collect();
     let mut effects: HashMap<_, BTreeSet<_>> = HashMap::new();
     while let Some((path, mut effect)) = pending.pop() {
-        let kustomization = tree.kustomizations.get(path.as_str()).copied();
+        let kustomization = layout.kustomizations.get(path.as_str()).copied();
         let (true, Some(kustomization)) =
             (effects.entry(path).or_default().insert(effect), kustomization)
         else {
@@ -166,7 +166,7 @@ fn effects<'a>(tree: &Tree<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
             kustomization.node["components"].strings().map(|entry| kustomization.resolve(entry));
         for layer in [kustomization]
             .into_iter()
-            .chain(components.filter_map(|it| tree.kustomizations.get(it.as_str()).copied()))
+            .chain(components.filter_map(|it| layout.kustomizations.get(it.as_str()).copied()))
         {
             if effect.namespace.is_empty() && !layer.node["namespace"].text().is_empty() {
                 (effect.namespace, effect.moved_by) = (layer.node["namespace"].text(), layer.file);
@@ -189,11 +189,13 @@ fn effects<'a>(tree: &Tree<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
 struct Patches<'a>(HashMap<(String, String), (bool, &'a str)>);
 
 impl<'a> Patches<'a> {
-    fn new(tree: &Tree<'a>, objects: &[Object<'a>]) -> Self {
+    fn new(layout: &Layout<'a>, objects: &[Object<'a>]) -> Self {
         let mut by_file: HashMap<_, Vec<&Node>> = HashMap::new();
         objects.iter().for_each(|object| by_file.entry(object.file).or_default().push(object.node));
         let mut patches = Self::default();
-        for kustomization in tree.kustomizations.values().filter(|it| !tree.is_vendored(it.file)) {
+        for kustomization in
+            layout.kustomizations.values().filter(|it| !layout.is_vendored(it.file))
+        {
             let lists = ["patches", "patchesStrategicMerge", "patchesJson6902"];
             for entry in lists.into_iter().flat_map(|list| kustomization.node[list].items()) {
                 let inline =
@@ -201,7 +203,7 @@ impl<'a> Patches<'a> {
                 let path = kustomization.resolve(entry["path"].as_str().unwrap_or(entry.text()));
                 let stream = inline
                     .map(String::from)
-                    .or_else(|| tree.files.read(&path))
+                    .or_else(|| layout.files.read(&path))
                     .and_then(|text| Stream::parse(text, None).ok());
                 let bodies = stream
                     .as_ref()

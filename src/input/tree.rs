@@ -1,27 +1,18 @@
 //! The files of the input as a kustomize tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::kustomization::{Kustomization, is_within, join};
+use super::files::Files;
+use super::kustomization::{FILE_NAMES, Kustomization, is_within, join};
+use super::layout::Layout;
 use super::transforms;
 use crate::k8s::{Kind, Object};
 use crate::path::before;
-use crate::path::parent_dir;
-use crate::recipes::Redirect;
-
-/// What a host can see of the files around the input.
-pub trait Files {
-    fn exists(&self, path: &str) -> bool;
-    fn read(&self, path: &str) -> Option<String>;
-}
+use crate::redirect::Redirect;
 
 pub struct Tree<'a> {
-    pub(super) files: &'a dyn Files,
-    /// By directory.
-    pub(super) kustomizations: HashMap<&'a str, Kustomization<'a>>,
-    /// Directories and files that belong to a vendor who ships a cert-manager overlay.
-    vendored: HashSet<String>,
-    /// The roots of those vendors' trees.
+    layout: Layout<'a>,
+    /// The roots of the trees of vendors who ship a cert-manager overlay.
     pub vendors: Vec<String>,
     patch_files: HashSet<String>,
 }
@@ -32,19 +23,21 @@ impl<'a> Tree<'a> {
         let kustomizations =
             objects.iter().filter_map(Kustomization::of).map(|it| (it.directory(), it)).collect();
         let mut tree = Self {
-            files,
-            kustomizations,
-            vendored: HashSet::new(),
+            layout: Layout { files, kustomizations, vendored: HashSet::new() },
             vendors: Vec::new(),
             patch_files: HashSet::new(),
         };
-        if tree.kustomizations.is_empty() {
+        if tree.layout.kustomizations.is_empty() {
             return tree;
         }
         tree.find_vendors(objects, pairs);
-        tree.patch_files =
-            tree.kustomizations.values().flat_map(|&it| transforms::auxiliary_files(it)).collect();
-        transforms::annotate(&tree, objects);
+        tree.patch_files = tree
+            .layout
+            .kustomizations
+            .values()
+            .flat_map(|&it| transforms::auxiliary_files(it))
+            .collect();
+        transforms::annotate(&tree.layout, objects);
         objects.retain(|object| object.file.is_none_or(|file| !tree.passes_over(file)));
         for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_some()) {
             object.kind = Kind::Kustomization;
@@ -54,22 +47,17 @@ impl<'a> Tree<'a> {
 
     /// Whether a file is a vendor's, a patch or a generator's input.
     pub fn passes_over(&self, file: &str) -> bool {
-        self.patch_files.contains(file) || self.is_vendored(file)
-    }
-
-    pub(super) fn is_vendored(&self, path: &str) -> bool {
-        let mut ancestors =
-            std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent_dir(path)));
-        !self.vendored.is_empty() && ancestors.any(|ancestor| self.vendored.contains(ancestor))
+        self.patch_files.contains(file) || self.layout.is_vendored(file)
     }
 
     pub fn has_kustomization(&self, directory: &str) -> bool {
-        self.kustomizations.contains_key(directory)
-            || super::FILE_NAMES.iter().any(|name| self.files.exists(&join(directory, name)))
+        self.layout.kustomizations.contains_key(directory)
+            || FILE_NAMES.iter().any(|name| self.layout.files.exists(&join(directory, name)))
     }
 
     fn find_vendors(&mut self, objects: &[Object], pairs: &[Redirect]) {
         let targets = self
+            .layout
             .kustomizations
             .keys()
             .flat_map(|&directory| pairs.iter().map(move |pair| (directory, pair)));
@@ -94,20 +82,21 @@ impl<'a> Tree<'a> {
             if !pair.own
                 || objects.iter().filter_map(|it| it.file).any(|file| !is_within(file, &root))
             {
-                self.vendored.insert(root.clone());
+                self.layout.vendored.insert(root.clone());
                 self.vendors.push(root);
             }
             // The overlay builds on the old path, so rewriting what it reaches would make a cycle.
             let mut pending = vec![target.to_owned()];
             while let Some(path) = pending.pop() {
                 let entries: Vec<_> = self
+                    .layout
                     .kustomizations
                     .get(path.as_str())
                     .into_iter()
                     .flat_map(|it| it.entries())
                     .collect();
                 let outside = !self.vendors.iter().any(|root| is_within(&path, root));
-                if (!outside || pair.own) && self.vendored.insert(path) {
+                if (!outside || pair.own) && self.layout.vendored.insert(path) {
                     pending.extend(entries);
                 }
             }
@@ -116,8 +105,8 @@ impl<'a> Tree<'a> {
         self.vendors.dedup();
     }
 
-    /// The files that some kustomization lists.
+    /// The files and directories that some kustomization lists.
     pub fn listed(&self) -> HashSet<String> {
-        self.kustomizations.values().flat_map(|it| it.entries()).collect()
+        self.layout.listed()
     }
 }

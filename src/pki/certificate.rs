@@ -6,6 +6,8 @@ use rcgen::PublicKeyData;
 use time::OffsetDateTime;
 use x509_parser::prelude::{FromDer, GeneralName, X509Certificate, X509Error};
 
+use super::key::key_pair;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Certificate {
     der: Vec<u8>,
@@ -107,7 +109,7 @@ impl Certificate {
 
     /// Whether the PEM `key` belongs to this certificate; `None` if it cannot be read.
     pub fn fits_key(&self, key: &[u8]) -> Option<bool> {
-        let public = super::mint::key_pair(key)?;
+        let public = key_pair(key)?;
         Some(*self.x509()?.public_key().subject_public_key.data == *public.der_bytes())
     }
 }

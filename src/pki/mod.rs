@@ -1,6 +1,7 @@
 //! X.509: reading the certificates in the input, and minting new ones.
 
 mod certificate;
+mod key;
 pub mod mint;
 
 pub use certificate::{Certificate, certificates, covers, has_private_key};

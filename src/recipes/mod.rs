@@ -1,8 +1,6 @@
 //! What the manifests cannot show about a product. Product names appear nowhere else.
 
-mod redirect;
-
-pub use redirect::Redirect;
+pub use crate::redirect::Redirect;
 
 use crate::config::{Match, Recipe};
 use crate::error::{Error, Result};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::events::{Event, Kind};
 use super::node::{Entry, Layout, Node, Style, Value};
 use super::text::{BLANKS, BREAKS, WHITE, line_end, next_token, without_break};
-use super::unread::Unread;
+use super::unread::{ReadLines, Unread};
 use super::{Error, emit, scalar};
 
 pub const MAX_DEPTH: usize = 200;
@@ -37,14 +37,29 @@ pub struct Composer<'t, Events> {
     events: Events,
     /// The skimmed blocks that have not been met yet.
     blocks: &'t [Range<usize>],
+    /// How to parse a skimmed block later.
+    read: ReadLines<Node>,
     anchors: HashMap<String, Node>,
     aliases: Vec<Alias>,
     expansion: usize,
 }
 
 impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
-    pub fn new(text: &'t Arc<String>, events: Events, blocks: &'t [Range<usize>]) -> Self {
-        Self { text, events, blocks, anchors: HashMap::new(), aliases: Vec::new(), expansion: 0 }
+    pub fn new(
+        text: &'t Arc<String>,
+        events: Events,
+        blocks: &'t [Range<usize>],
+        read: ReadLines<Node>,
+    ) -> Self {
+        Self {
+            text,
+            events,
+            blocks,
+            read,
+            anchors: HashMap::new(),
+            aliases: Vec::new(),
+            expansion: 0,
+        }
     }
 
     pub fn stream(mut self) -> Result<Vec<Document>, Error> {
@@ -176,7 +191,8 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             {
                 self.blocks = rest;
                 let layout = Some(layout(block.clone(), Style::Block));
-                Ok(Node { value: Value::Skimmed(Unread::new(self.text, block)), layout })
+                let unread = Unread::new(self.text, block, self.read);
+                Ok(Node { value: Value::Skimmed(Box::new(unread)), layout })
             }
             // libyaml puts the missing value of `? key` at whatever comes next.
             _ if style == Style::Block

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::ops::{Index, Range};
 
-use super::scalar;
 use super::unread::Unread;
 
 /// A YAML value. Indexing never fails: what is absent reads as null.
@@ -25,7 +24,15 @@ pub(super) enum Value {
     Mapping(Vec<Entry>),
     /// A block that was checked but not read. It compares and prints as its value does, but
     /// shows no children.
-    Skimmed(Unread),
+    Skimmed(Box<Unread<Node>>),
+}
+
+impl Value {
+    /// Kubernetes converts to JSON, which does not tell 8.0 from 8.
+    pub fn number(value: f64) -> Self {
+        let whole = value.fract() == 0.0 && value.abs() < i64::MAX as f64;
+        if whole { Self::Int(value as i64) } else { Self::Float(value) }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -339,7 +346,7 @@ impl From<serde_json::Value> for Node {
             Json::Bool(value) => value.into(),
             Json::Number(number) => Self::new(match number.as_i64() {
                 Some(integer) => Value::Int(integer),
-                None => scalar::float(number.as_f64().unwrap_or_default()),
+                None => Value::number(number.as_f64().unwrap_or_default()),
             }),
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),

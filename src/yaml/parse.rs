@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::compose::{Composer, Document};
 use super::events::{Event, Parser};
+use super::node::Node;
 use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
 use super::{Error, json, parallel, skim};
 
@@ -21,13 +22,19 @@ pub fn documents(
     for Range { start, .. } in objects {
         let mut at = start;
         let events = || json::event(text, at).inspect(|event| at = event.span.end);
-        let document = Composer::new(text, events, &[]).document(start..start)?;
+        let document = Composer::new(text, events, &[], skimmed_block).document(start..start)?;
         documents.push(Document { json: true, ..document });
     }
     let range = rest..range.end;
     let in_parts = parallel::documents(text, range.clone(), |part| skimming(text, part, skim).ok());
     documents.append(&mut in_parts.map_or_else(|| skimming(text, range, skim), Ok)?);
     Ok(documents)
+}
+
+/// The value of a block that was skimmed. Only a well-formed block is, so this cannot fail.
+fn skimmed_block(text: &Arc<String>, lines: Range<usize>) -> Node {
+    let mut documents = documents(text, lines, None).unwrap_or_default();
+    documents.pop().map(|document| document.root).unwrap_or_default()
 }
 
 fn skimming(
@@ -66,7 +73,7 @@ fn yaml(
         Ok(event) => Ok(Event { span: offset(event.span.start)..offset(event.span.end), ..event }),
         Err(error) => Err(Error { offset: offset(error.offset), ..error }.diagnosed(text)),
     };
-    Composer::new(text, events, blocks).stream()
+    Composer::new(text, events, blocks, skimmed_block).stream()
 }
 
 /// A part of a text with some gaps cut out of it.

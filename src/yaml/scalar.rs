@@ -55,14 +55,8 @@ fn number(text: &str) -> Option<Value> {
         && let Ok(magnitude) = u64::from_str_radix(digits, radix)
     {
         let signed = i128::from(magnitude) * if text.starts_with('-') { -1 } else { 1 };
-        return Some(signed.try_into().map_or_else(|_| float(signed as f64), Value::Int));
+        return Some(signed.try_into().map_or_else(|_| Value::number(signed as f64), Value::Int));
     }
     // Rust would also read "inf" and "nan".
-    text.parse().ok().filter(|value: &f64| value.is_finite()).map(float)
-}
-
-/// Kubernetes converts to JSON, which does not tell 8.0 from 8.
-pub fn float(value: f64) -> Value {
-    let whole = value.fract() == 0.0 && value.abs() < i64::MAX as f64;
-    if whole { Value::Int(value as i64) } else { Value::Float(value) }
+    text.parse().ok().filter(|value: &f64| value.is_finite()).map(Value::number)
 }

@@ -4,30 +4,30 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::node::Node;
-use super::parse;
 use super::text::next_line;
 
+/// Parses some lines of a text. The parser builds on this file, so it is handed in.
+pub type ReadLines<T> = fn(&Arc<String>, Range<usize>) -> T;
+
 #[derive(Clone)]
-pub struct Unread {
+pub struct Unread<T> {
     text: Arc<String>,
     lines: Range<u32>,
+    read: ReadLines<T>,
 }
 
-impl Unread {
-    pub fn new(text: &Arc<String>, block: &Range<usize>) -> Self {
+impl<T> Unread<T> {
+    pub fn new(text: &Arc<String>, block: &Range<usize>, read: ReadLines<T>) -> Self {
         let lines = block.start as u32..next_line(text, block.end) as u32;
-        Self { text: Arc::clone(text), lines }
+        Self { text: Arc::clone(text), lines, read }
     }
 
     pub fn text(&self) -> &str {
         &self.text[self.lines()]
     }
 
-    pub fn read(&self) -> Node {
-        // Only a well-formed block is skimmed.
-        let mut documents = parse::documents(&self.text, self.lines(), None).unwrap_or_default();
-        documents.pop().map(|document| document.root).unwrap_or_default()
+    pub fn read(&self) -> T {
+        (self.read)(&self.text, self.lines())
     }
 
     fn lines(&self) -> Range<usize> {
@@ -35,7 +35,7 @@ impl Unread {
     }
 }
 
-impl fmt::Debug for Unread {
+impl<T> fmt::Debug for Unread<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.text().fmt(formatter)
     }

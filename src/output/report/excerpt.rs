@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::is_disruptive;
+use super::escape::is_disruptive;
 use super::location::Location;
 use crate::k8s::Kind;
 

@@ -1,5 +1,6 @@
 //! Findings, notices and the topology, written for people and for other programs.
 
+mod escape;
 mod excerpt;
 mod github;
 mod graph;
@@ -18,6 +19,7 @@ pub use text::brief;
 use crate::k8s::Install;
 use crate::rules::Finding;
 use crate::source::Source;
+use escape::{detail, printable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -45,28 +47,4 @@ pub fn findings(
         Format::Sarif => sarif::report(findings, input),
         Format::Github => github::report(findings, input),
     }
-}
-
-/// Whether a character would move the cursor, start an escape sequence or reorder the line.
-fn is_disruptive(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// `text` on one line, with disruptive characters written as escapes.
-fn printable(text: &str) -> String {
-    let mut printable = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_disruptive(c) {
-            printable.extend(c.escape_default());
-        } else {
-            printable.push(c);
-        }
-    }
-    printable
-}
-
-/// `label: text`, indented. Further lines are configuration to paste, and keep their shape.
-fn detail(label: &str, text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(printable).collect();
-    format!("  {label}: {}\n", lines.join("\n    "))
 }

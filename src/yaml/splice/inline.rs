@@ -1,7 +1,7 @@
 //! Edits a flow collection whose members share lines.
 
 use super::align::{Hunk, Member};
-use super::{Slot, Splicer, comma};
+use super::splicer::{Slot, Splicer, comma};
 
 impl Splicer<'_> {
     pub(super) fn inline(&mut self, hunks: &[Hunk]) {

@@ -1,7 +1,8 @@
 //! Edits a collection whose members each have their own lines: a block, or spread flow style.
 
 use super::align::{Addition, Hunk, Member};
-use super::{Margin, Slot, Splicer, Tail, comma};
+use super::splicer::{Margin, Slot, Splicer, comma};
+use super::tail::Tail;
 use crate::yaml::node::Node;
 use crate::yaml::text::{
     BLANKS, column, ends_line, indentation, line_end, line_start, next_line, next_token,

@@ -6,17 +6,17 @@ mod align;
 mod inline;
 mod lines;
 mod replace;
+mod splicer;
+mod tail;
 
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 
 use super::compose::Document;
 use super::emit::Manner;
-use super::node::{Node, Style, Value};
-use super::text::{BLANKS, BREAKS, WHITE, line_end, next_token, skip_white};
-
-/// Text to put in place of a range. Its line breaks are `\n`.
-pub type Splice = (Range<usize>, String);
+use super::node::{Node, Style};
+use super::text::{BLANKS, BREAKS, line_end, skip_white};
+use splicer::{Slot, Splice, Splicer};
+pub use tail::Tail;
 
 /// After so many rounds of losing anchors, all aliases are written out.
 const MAX_ROUNDS: usize = 4;
@@ -66,69 +66,6 @@ fn without_loose_tabs(text: &str, splices: Vec<Splice>) -> Vec<Splice> {
     all
 }
 
-/// Where a node stands.
-#[derive(Clone, Copy)]
-enum Slot<'t> {
-    Root,
-    /// After the colon of the key at this offset.
-    Value {
-        key: usize,
-        colon: usize,
-    },
-    /// After the dash at this offset.
-    Item(usize),
-    /// In a flow collection, with its indentation if each member has its own lines.
-    Flow(Option<Margin<'t>>),
-}
-
-#[derive(Clone, Copy)]
-struct Margin<'t> {
-    /// What precedes a member on its line.
-    indent: &'t str,
-    /// What each level adds to that.
-    step: &'t str,
-}
-
-/// Which blank lines after a value would become part of it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tail {
-    Closed,
-    /// Those with enough white space, as it ends in a block scalar.
-    Open,
-    /// All, as it ends in `|+` or `>+`.
-    Keeping,
-}
-
-impl Tail {
-    pub fn of(text: &str, node: &Node) -> Self {
-        match node.style() {
-            Style::Literal | Style::Folded => {
-                let header = text[next_token(text, node.place().start)..].split(WHITE).next();
-                if header.is_some_and(|it| it.contains('+')) { Self::Keeping } else { Self::Open }
-            }
-            _ if matches!(node.value, Value::Skimmed(_)) => Self::Open,
-            Style::Block | Style::Indivisible => {
-                let entry = node.all_entries().iter().rfind(|entry| !entry.inherited);
-                let last = entry.map(|entry| &entry.value).or(node.items().last());
-                last.map_or(Self::Closed, |last| Self::of(text, last))
-            }
-            _ => Self::Closed,
-        }
-    }
-}
-
-struct Splicer<'a> {
-    text: &'a str,
-    manner: Manner,
-    /// The offsets of aliases whose anchor changes or goes.
-    stale: &'a BTreeSet<usize>,
-    splices: Vec<Splice>,
-    /// Anchors that start in these ranges no longer name the same value.
-    touched: Vec<Range<usize>>,
-    /// That of the output so far.
-    tail: Tail,
-}
-
 impl Splicer<'_> {
     fn node(&mut self, old: &Node, new: &Node, slot: Slot) {
         let span = old.place();
@@ -154,39 +91,4 @@ impl Splicer<'_> {
         }
         self.tail = Tail::Closed;
     }
-
-    fn put(&mut self, range: Range<usize>, mut text: String) {
-        // A comment may touch a quote or a bracket, but not what takes its place.
-        let (before, after) = self.text.split_at(range.end);
-        if after.starts_with('#') && !before.ends_with(WHITE) {
-            text.push(' ');
-        }
-        self.splices.push((range, text));
-    }
-
-    fn insert(&mut self, at: usize, text: String) {
-        self.put(at..at, text);
-    }
-
-    fn delete(&mut self, range: Range<usize>) {
-        self.put(range, String::new());
-    }
-
-    /// A value for a flow collection. JSON that is printed over several lines goes on so.
-    fn flow(&self, value: &Node, margin: Option<Margin>) -> String {
-        match margin.filter(|_| self.manner.json) {
-            Some(Margin { indent, step }) => self.manner.spread(value, indent, step),
-            None => self.manner.flow(value),
-        }
-    }
-
-    fn flow_member(&self, addition: &align::Addition, margin: Option<Margin>) -> String {
-        let key = addition.key.map(|key| self.manner.flow_key(key)).unwrap_or_default();
-        key + &self.flow(addition.value, margin)
-    }
-}
-
-/// The comma that follows a member of a flow collection.
-fn comma(text: &str, member: &align::Member) -> Option<usize> {
-    Some(next_token(text, member.span.end)).filter(|&at| text[at..].starts_with(','))
 }

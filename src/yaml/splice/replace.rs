@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Margin, Slot, Splice, Splicer, Tail};
+use super::splicer::{Margin, Slot, Splice, Splicer};
+use super::tail::Tail;
 use crate::yaml::emit::{self, is_nested};
 use crate::yaml::node::{Node, Style};
 use crate::yaml::text::{

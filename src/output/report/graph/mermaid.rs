@@ -1,6 +1,6 @@
 //! The graph as a Mermaid flowchart.
 
-use super::Graph;
+use super::model::Graph;
 
 pub(super) fn draw(graph: &Graph) -> String {
     let mut text = String::from("flowchart LR\n");

@@ -1,6 +1,6 @@
 //! The graph as an indented tree.
 
-use super::{Graph, Link};
+use super::model::{Graph, Link};
 
 pub(super) fn draw(graph: &Graph) -> String {
     if graph.roots.is_empty() {

@@ -1,0 +1,85 @@
+//! The edits that are gathered for one document, and the steps that all kinds of edit share.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::align;
+use super::tail::Tail;
+use crate::yaml::emit::Manner;
+use crate::yaml::node::Node;
+use crate::yaml::text::{WHITE, next_token};
+
+/// Text to put in place of a range. Its line breaks are `\n`.
+pub type Splice = (Range<usize>, String);
+
+/// Where a node stands.
+#[derive(Clone, Copy)]
+pub enum Slot<'t> {
+    Root,
+    /// After the colon of the key at this offset.
+    Value {
+        key: usize,
+        colon: usize,
+    },
+    /// After the dash at this offset.
+    Item(usize),
+    /// In a flow collection, with its indentation if each member has its own lines.
+    Flow(Option<Margin<'t>>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Margin<'t> {
+    /// What precedes a member on its line.
+    pub indent: &'t str,
+    /// What each level adds to that.
+    pub step: &'t str,
+}
+
+pub struct Splicer<'a> {
+    pub text: &'a str,
+    pub manner: Manner,
+    /// The offsets of aliases whose anchor changes or goes.
+    pub stale: &'a BTreeSet<usize>,
+    pub splices: Vec<Splice>,
+    /// Anchors that start in these ranges no longer name the same value.
+    pub touched: Vec<Range<usize>>,
+    /// That of the output so far.
+    pub tail: Tail,
+}
+
+impl Splicer<'_> {
+    pub fn put(&mut self, range: Range<usize>, mut text: String) {
+        // A comment may touch a quote or a bracket, but not what takes its place.
+        let (before, after) = self.text.split_at(range.end);
+        if after.starts_with('#') && !before.ends_with(WHITE) {
+            text.push(' ');
+        }
+        self.splices.push((range, text));
+    }
+
+    pub fn insert(&mut self, at: usize, text: String) {
+        self.put(at..at, text);
+    }
+
+    pub fn delete(&mut self, range: Range<usize>) {
+        self.put(range, String::new());
+    }
+
+    /// A value for a flow collection. JSON that is printed over several lines goes on so.
+    pub fn flow(&self, value: &Node, margin: Option<Margin>) -> String {
+        match margin.filter(|_| self.manner.json) {
+            Some(Margin { indent, step }) => self.manner.spread(value, indent, step),
+            None => self.manner.flow(value),
+        }
+    }
+
+    pub fn flow_member(&self, addition: &align::Addition, margin: Option<Margin>) -> String {
+        let key = addition.key.map(|key| self.manner.flow_key(key)).unwrap_or_default();
+        key + &self.flow(addition.value, margin)
+    }
+}
+
+/// The comma that follows a member of a flow collection.
+pub fn comma(text: &str, member: &align::Member) -> Option<usize> {
+    Some(next_token(text, member.span.end)).filter(|&at| text[at..].starts_with(','))
+}

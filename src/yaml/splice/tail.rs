@@ -1,0 +1,32 @@
+//! How a value ends, which decides what may follow it.
+
+use crate::yaml::node::{Node, Style, Value};
+use crate::yaml::text::{WHITE, next_token};
+
+/// Which blank lines after a value would become part of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tail {
+    Closed,
+    /// Those with enough white space, as it ends in a block scalar.
+    Open,
+    /// All, as it ends in `|+` or `>+`.
+    Keeping,
+}
+
+impl Tail {
+    pub fn of(text: &str, node: &Node) -> Self {
+        match node.style() {
+            Style::Literal | Style::Folded => {
+                let header = text[next_token(text, node.place().start)..].split(WHITE).next();
+                if header.is_some_and(|it| it.contains('+')) { Self::Keeping } else { Self::Open }
+            }
+            _ if matches!(node.value, Value::Skimmed(_)) => Self::Open,
+            Style::Block | Style::Indivisible => {
+                let entry = node.all_entries().iter().rfind(|entry| !entry.inherited);
+                let last = entry.map(|entry| &entry.value).or(node.items().last());
+                last.map_or(Self::Closed, |last| Self::of(text, last))
+            }
+            _ => Self::Closed,
+        }
+    }
+}
