@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use indexmap::IndexSet;
+
 use super::file_name::{file_stem, numbered, stem_for};
 use super::patch;
 use crate::k8s::{Install, Kind, Object};
@@ -22,7 +24,7 @@ pub type Files = BTreeMap<String, File>;
 
 pub fn files(install: &Install, mut plan: Plan) -> Files {
     let mut files = Files::new();
-    let (mut resources, mut patches, mut guards) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut resources, mut patches, mut guards) = (IndexSet::new(), Vec::new(), Vec::new());
     for addition in std::mem::take(&mut plan.additions) {
         // Resources are loaded before patches delete anything, so a replacement is an edit.
         if let Some(old) = install.get(addition.kind(), addition.namespace(), addition.name()) {
@@ -31,7 +33,7 @@ pub fn files(install: &Install, mut plan: Plan) -> Files {
             continue;
         }
         let name = stem_for(&addition, install) + ".yaml";
-        resources.extend((!files.contains_key(&name)).then(|| name.clone()));
+        resources.insert(name.clone());
         let file = files
             .entry(name)
             .or_insert(File { text: String::new(), holds_key: addition.holds_key() });
@@ -68,7 +70,7 @@ pub fn files(install: &Install, mut plan: Plan) -> Files {
     let mut component = node!({
         "apiVersion": "kustomize.config.k8s.io/v1alpha1",
         "kind": "Component",
-        "resources": resources,
+        "resources": Vec::from_iter(resources),
     });
     if !patches.is_empty() {
         component.set("patches", Node::from_iter(patches));

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use super::{component, placement, stream};
 use crate::error::{Error, Result};
 use crate::input::{FILE_NAMES, Input, Tree, read};
@@ -68,7 +70,7 @@ pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileCh
         .then(|| Source::parse(index.display().to_string(), read::file(&index)?))
         .transpose()?;
     let earlier = earlier.filter(|source| source.stream.text().starts_with(component::HEADER));
-    let own: Vec<_> = earlier
+    let own: IndexSet<_> = earlier
         .iter()
         .flat_map(|it| it.stream.roots())
         .flat_map(component::listed)
@@ -76,7 +78,7 @@ pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileCh
         .collect();
     let foreign = |name: &&str| {
         directory.join(name).exists()
-            && !own.contains(name)
+            && !own.contains(*name)
             && (earlier.is_none() || *name != FILE_NAMES[0])
     };
     if let Some(name) = files.keys().map(String::as_str).chain(FILE_NAMES).find(foreign) {

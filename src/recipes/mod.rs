@@ -2,21 +2,20 @@
 
 pub use crate::redirect::Redirect;
 
+use serde::Deserialize;
+
 use crate::config::{Match, Recipe};
 use crate::error::{Error, Result};
 use crate::k8s::Container;
-use crate::source::Source;
-use crate::yaml::Node;
 
 const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/recipes.yaml"));
 
 /// The user's recipes, then the built-in ones.
 pub fn load(own: &[Recipe]) -> Result<Vec<Recipe>> {
-    let source = Source::parse("built-in recipes", BUILT_IN.into())?;
-    let read = |root| {
-        serde_json::from_value(Node::to_json(root)).map_err(|cause| source.error(root, cause))
-    };
-    own.iter().cloned().map(Ok::<_, Error>).chain(source.stream.roots().map(read)).collect()
+    let built_in = yaml_serde::Deserializer::from_str(BUILT_IN).map(|document| {
+        Recipe::deserialize(document).map_err(|cause| Error::at("built-in recipes", cause))
+    });
+    own.iter().cloned().map(Ok).chain(built_in).collect()
 }
 
 impl Match {
@@ -60,4 +59,22 @@ fn version(tag: &str) -> Option<[u64; 3]> {
         tag.trim_start_matches('v').split(['-', '+']).next()?.split('.').map(|it| it.parse().ok());
     let version = [numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?];
     (version != [0; 3]).then_some(version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Source;
+
+    /// A user's recipe is read as YAML 1.1, and is often a copy of a built-in one.
+    #[test]
+    fn built_in_recipes_mean_the_same_in_a_configuration() {
+        let source = Source::parse("", BUILT_IN.into()).unwrap();
+        let copied: Vec<Recipe> = source
+            .stream
+            .roots()
+            .map(|root| serde_json::from_value(root.to_json()).unwrap())
+            .collect();
+        assert_eq!(serde_json::json!(load(&[]).unwrap()), serde_json::json!(copied));
+    }
 }
