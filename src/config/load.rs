@@ -93,7 +93,8 @@ fn read(source: &Source, node: &Node) -> Result<Value> {
     }
 }
 
-/// Sets a flat key such as `certificate.duration`. Its default tells a boolean from a string.
+/// Sets a dotted key such as `certificate.duration`. The text becomes a boolean only if the key's
+/// default is one.
 fn set(spec: &mut Value, key: &str, text: &str) {
     let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
     let boolean = text.parse::<bool>().ok().filter(|_| defaults[key].is_boolean());
@@ -106,7 +107,7 @@ fn set(spec: &mut Value, key: &str, text: &str) {
     *slot = boolean.map_or_else(|| text.into(), Value::from);
 }
 
-/// A key with nothing after it means its default.
+/// Removes known keys whose value is null, so that they take their defaults.
 fn drop_nulls(spec: &mut Value) {
     if let Some(entries) = spec.as_object_mut() {
         let defaults = serde_json::to_value(Config::default()).unwrap_or_default();

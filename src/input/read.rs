@@ -13,9 +13,11 @@ use crate::yaml::Stream;
 pub const STDIN: &str = "<stdin>";
 
 pub fn stdin() -> Result<Vec<u8>> {
-    // A redirected file has a size, which spares reading one that is too large.
-    let size =
-        fs::metadata("/dev/stdin").ok().filter(fs::Metadata::is_file).map_or(0, |it| it.len());
+    // If stdin is a redirected file, one that is too large can be refused without reading it.
+    let size = fs::metadata("/dev/stdin")
+        .ok()
+        .filter(fs::Metadata::is_file)
+        .map_or(0, |metadata| metadata.len());
     limited(io::stdin().lock(), size).map_err(|cause| Error::at(STDIN, cause))
 }
 
@@ -51,12 +53,12 @@ pub fn walk(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(enter) {
         let entry = entry.map_err(|cause| Error::new(cause.to_string()))?;
         let path = entry.path();
-        let manifest = path.extension().is_some_and(|it| {
-            ["yaml", "yml", "json"].iter().any(|known| it.eq_ignore_ascii_case(known))
+        let manifest = path.extension().is_some_and(|extension| {
+            ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         }) || is_kustomization_file(&entry.file_name().to_string_lossy());
         // A link that leads nowhere is listed, so that reading it says why. Pipes and devices are
         // not.
-        if manifest && fs::metadata(path).ok().is_none_or(|it| it.is_file()) {
+        if manifest && fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file()) {
             files.push(entry.into_path());
         }
     }

@@ -30,7 +30,7 @@ pub fn function_config(sources: &[Source]) -> Option<(&Source, &Node)> {
 
 fn path(item: &Node) -> Option<&str> {
     let annotations = &item["metadata"]["annotations"];
-    // The paths that `kustomize build` passes on are invented.
+    // Inside `kustomize build` the path annotations name no real files.
     PATH.iter()
         .find_map(|key| annotations[*key].as_str())
         .filter(|_| annotations.get("kustomize.config.k8s.io/id").is_none())
@@ -51,8 +51,9 @@ pub fn host_prints_results(sources: &[Source]) -> bool {
         .any(|item| KPT.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
 }
 
-/// Gives items their files, and refuses a list that cannot be answered safely.
-pub(super) fn admit<'a>(sources: &'a [Source], objects: &mut [Object<'a>]) -> Result<()> {
+/// Sets each object's file from its annotations. Fails if the list has no `items`, or holds only
+/// certwire's own configuration, as when kustomize runs it as a generator.
+pub(super) fn assign_files<'a>(sources: &'a [Source], objects: &mut [Object<'a>]) -> Result<()> {
     let (source, list) = (&sources[0], root(sources).map(|(_, root)| root));
     if let Some(list) = list.filter(|list| !list["items"].is_sequence()) {
         return Err(source.error(list, "a ResourceList needs a list of `items`"));

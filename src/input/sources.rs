@@ -15,9 +15,10 @@ use crate::yaml;
 #[derive(Default)]
 pub struct Input {
     pub sources: Vec<Source>,
-    /// How each source was come by.
+    /// For each source, how it came to be read.
     pub roles: Vec<Role>,
-    /// Files of a directory that look like manifests and do not parse. They may yet be patches.
+    /// Files in a directory that look like manifests and do not parse. Each is an error, unless a
+    /// kustomization turns out to use it as a patch or a generator's input.
     faulty: Vec<(String, Error)>,
     seen: HashSet<PathBuf>,
     /// The paths of a ResourceList's items.
@@ -94,16 +95,17 @@ impl Input {
         let (name, bytes) = (name(path)?, read::file(path)?);
         let has = |needle: &str| memchr::memmem::find(&bytes, needle.as_bytes()).is_some();
         let kustomization = is_kustomization_file(&name);
-        let suspect = kustomization || (has("apiVersion") && has("kind")) || has("a\0p\0i\0V\0");
-        if !suspect {
+        // The last needle is `apiV` in UTF-16.
+        let may_be_manifest =
+            kustomization || (has("apiVersion") && has("kind")) || has("a\0p\0i\0V\0");
+        if !may_be_manifest {
             return Ok(());
         }
         let is_manifest = |source: &Source| {
             kustomization
-                || source
-                    .stream
-                    .roots()
-                    .any(|it| it["kind"].as_str().is_some() && it["apiVersion"].as_str().is_some())
+                || source.stream.roots().any(|root| {
+                    root["kind"].as_str().is_some() && root["apiVersion"].as_str().is_some()
+                })
         };
         match Source::parse(&*name, bytes) {
             Ok(source) if is_manifest(&source) => {
@@ -137,12 +139,11 @@ impl Input {
             }
         }
         if resource_list::root(&self.sources).is_some() {
-            resource_list::admit(&self.sources, &mut objects)?;
-        } else if objects
-            .iter()
-            .all(|it| it.kind_name().is_empty() && !it.file.is_some_and(is_kustomization_file))
-        {
-            // Empty output would delete everything downstream.
+            resource_list::assign_files(&self.sources, &mut objects)?;
+        } else if objects.iter().all(|object| {
+            object.kind_name().is_empty() && !object.file.is_some_and(is_kustomization_file)
+        }) {
+            // A GitOps tool that is handed empty output prunes every object that it manages.
             let place = self
                 .sources
                 .first()
@@ -188,7 +189,7 @@ fn name(path: &Path) -> Result<String> {
         .to_str()
         .ok_or_else(|| Error::at(path.display(), "the file's name is not valid UTF-8"))?;
     let clean = clean_path(&text.replace(std::path::MAIN_SEPARATOR, "/"));
-    // `link/..` is not `.`.
+    // After a symbolic link, `..` leads elsewhere than the cleaned path does.
     let same =
         !text.contains("..") || Path::new(&clean).canonicalize().ok() == path.canonicalize().ok();
     Ok(if same { clean } else { text.into() })

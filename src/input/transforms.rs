@@ -54,14 +54,15 @@ pub fn auxiliary_files(kustomization: Kustomization) -> Vec<String> {
         .chain(plain.into_iter().flat_map(|list| node[list].strings()))
         .chain(
             generated
-                .flat_map(|it| it["files"].strings())
+                .flat_map(|generator| generator["files"].strings())
                 .filter_map(|file| file.rsplit('=').next()),
         )
         .map(|path| kustomization.resolve(path))
         .collect()
 }
 
-fn doubt(reason: String) -> Obstacle {
+/// An obstacle that goes away if certwire is given kustomize's output instead of its files.
+fn needs_build(reason: String) -> Obstacle {
     Obstacle::new(
         reason,
         "list certwire under `transformers:` there, or run `kustomize \
@@ -75,29 +76,31 @@ pub fn annotate<'a>(layout: &Layout<'a>, objects: &mut Vec<Object<'a>>) {
     let patches = Patches::new(layout, objects);
     for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_none()) {
         let Some(file) = object.file else { continue };
-        let mut reason = effects.get(file).and_then(|effects| place(object, file, effects));
+        let mut reason =
+            effects.get(file).and_then(|effects| resolve_namespace(object, file, effects));
         if let Some((patcher, touches_tls)) = patches.of(object) {
-            object.pinned = Some(doubt(format!(
+            object.pinned = Some(needs_build(format!(
                 "{patcher} patches {object}, and could not be built without it"
             )));
             reason = reason.or(touches_tls
                 .then(|| format!("{patcher} patches {object} in ways that may bear on TLS")));
         }
-        object.caveat = object.caveat.take().or(reason.map(doubt));
+        object.caveat = object.caveat.take().or(reason.map(needs_build));
     }
     let generated: Vec<_> =
         objects.iter().flat_map(|object| generated_secrets(layout, object, &effects)).collect();
     objects.extend(generated);
 }
 
-/// Stand-ins for the Secrets that a kustomization generates, which are neither absent nor ours to
-/// remove.
+/// An object for each Secret that a kustomization generates. Without one the Secret would seem to
+/// be missing, and its caveat keeps it from being replaced.
 fn generated_secrets<'a>(
     layout: &Layout,
     object: &Object<'a>,
     effects: &HashMap<String, BTreeSet<Effect<'a>>>,
 ) -> Vec<Object<'a>> {
-    let Some(owner) = Kustomization::of(object).filter(|it| !layout.is_vendored(it.file)) else {
+    let Some(owner) = Kustomization::of(object).filter(|owner| !layout.is_vendored(owner.file))
+    else {
         return Vec::new();
     };
     let outer = effects
@@ -110,8 +113,11 @@ fn generated_secrets<'a>(
         Object {
             kind: Kind::Secret,
             name,
-            namespace: namespaces.into_iter().find(|it| !it.is_empty()).unwrap_or_default(),
-            caveat: Some(doubt(format!(
+            namespace: namespaces
+                .into_iter()
+                .find(|namespace| !namespace.is_empty())
+                .unwrap_or_default(),
+            caveat: Some(needs_build(format!(
                 "a secretGenerator in {} makes the Secret {name}",
                 owner.file
             ))),
@@ -122,7 +128,7 @@ fn generated_secrets<'a>(
 }
 
 /// Sets the namespace that every build gives `object`, or says why there is no one name for it.
-fn place<'a>(
+fn resolve_namespace<'a>(
     object: &mut Object<'a>,
     file: &str,
     effects: &BTreeSet<Effect<'a>>,
@@ -133,7 +139,7 @@ fn place<'a>(
     let written = object.namespace;
     let namespaces: BTreeSet<_> = effects
         .iter()
-        .map(|it| if it.namespace.is_empty() { written } else { it.namespace })
+        .map(|effect| if effect.namespace.is_empty() { written } else { effect.namespace })
         .collect();
     let effect = effects
         .iter()
@@ -166,7 +172,7 @@ fn effects<'a>(layout: &Layout<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
             kustomization.node["components"].strings().map(|entry| kustomization.resolve(entry));
         for layer in [kustomization]
             .into_iter()
-            .chain(components.filter_map(|it| layout.kustomizations.get(it.as_str()).copied()))
+            .chain(components.filter_map(|path| layout.kustomizations.get(path.as_str()).copied()))
         {
             if effect.namespace.is_empty() && !layer.node["namespace"].text().is_empty() {
                 (effect.namespace, effect.moved_by) = (layer.node["namespace"].text(), layer.file);
@@ -183,8 +189,8 @@ fn effects<'a>(layout: &Layout<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
     effects
 }
 
-/// By kind and name, which may be empty for "any": who patches it, and whether that may bear on
-/// TLS.
+/// For each patched kind and name, where empty means any: whether a patch may affect TLS, and the
+/// kustomization that holds the patch.
 #[derive(Default)]
 struct Patches<'a>(HashMap<(String, String), (bool, &'a str)>);
 
@@ -194,7 +200,7 @@ impl<'a> Patches<'a> {
         objects.iter().for_each(|object| by_file.entry(object.file).or_default().push(object.node));
         let mut patches = Self::default();
         for kustomization in
-            layout.kustomizations.values().filter(|it| !layout.is_vendored(it.file))
+            layout.kustomizations.values().filter(|owner| !layout.is_vendored(owner.file))
         {
             let lists = ["patches", "patchesStrategicMerge", "patchesJson6902"];
             for entry in lists.into_iter().flat_map(|list| kustomization.node[list].items()) {
@@ -207,23 +213,28 @@ impl<'a> Patches<'a> {
                     .and_then(|text| Stream::parse(text, None).ok());
                 let bodies = stream
                     .as_ref()
-                    .map(|it| it.roots().collect())
+                    .map(|stream| stream.roots().collect())
                     .or(by_file.get(&Some(path.as_str())).cloned());
                 match bodies {
                     Some(bodies) => bodies.iter().for_each(|body| {
-                        patches.note(kustomization.file, &entry["target"], body, touches_tls(body))
+                        patches.record(
+                            kustomization.file,
+                            &entry["target"],
+                            body,
+                            touches_tls(body),
+                        )
                     }),
                     None => {
-                        patches.note(kustomization.file, &entry["target"], &Node::default(), true)
+                        patches.record(kustomization.file, &entry["target"], &Node::default(), true)
                     }
                 }
             }
             let targets = kustomization.node["replacements"]
                 .items()
                 .iter()
-                .flat_map(|it| it["targets"].items());
+                .flat_map(|replacement| replacement["targets"].items());
             for target in targets {
-                patches.note(
+                patches.record(
                     kustomization.file,
                     &target["select"],
                     &Node::default(),
@@ -234,13 +245,14 @@ impl<'a> Patches<'a> {
         patches
     }
 
-    fn note(&mut self, patcher: &'a str, target: &Node, body: &Node, touches_tls: bool) {
+    fn record(&mut self, patcher: &'a str, target: &Node, body: &Node, touches_tls: bool) {
         let (kind, name) = match target.is_mapping() {
             true => (target["kind"].text(), target["name"].text()),
             false if body["kind"].is_null() => return,
             false => (body["kind"].text(), body["metadata"]["name"].text()),
         };
-        // A target's name is a pattern; only a literal one is told apart here.
+        // A target's name is a regular expression. Any but a literal one is taken to match all
+        // names.
         let name = if name.contains(['*', '|', '[', '(', '+']) { "" } else { name };
         let known =
             self.0.entry((kind.into(), name.replace('\\', ""))).or_insert((touches_tls, patcher));
@@ -257,7 +269,9 @@ impl<'a> Patches<'a> {
             ("", ""),
         ];
         let found = keys.into_iter().filter_map(|(kind, name)| {
-            self.0.get(&(kind.into(), name.into())).filter(|it| it.0 || !name.is_empty())
+            self.0
+                .get(&(kind.into(), name.into()))
+                .filter(|(touches_tls, _)| *touches_tls || !name.is_empty())
         });
         found.max().map(|&(touches_tls, patcher)| (patcher, touches_tls))
     }

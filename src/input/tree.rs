@@ -18,10 +18,18 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    /// Reads the tree, and reduces `objects` to those that it installs as they are written.
-    pub fn new(objects: &mut Vec<Object<'a>>, pairs: &[Redirect], files: &'a dyn Files) -> Self {
-        let kustomizations =
-            objects.iter().filter_map(Kustomization::of).map(|it| (it.directory(), it)).collect();
+    /// Reads the kustomizations among `objects`, and drops the objects that are not installed:
+    /// patches, inputs of generators and vendors' trees.
+    pub fn new(
+        objects: &mut Vec<Object<'a>>,
+        redirects: &[Redirect],
+        files: &'a dyn Files,
+    ) -> Self {
+        let kustomizations = objects
+            .iter()
+            .filter_map(Kustomization::of)
+            .map(|kustomization| (kustomization.directory(), kustomization))
+            .collect();
         let mut tree = Self {
             layout: Layout { files, kustomizations, vendored: HashSet::new() },
             vendors: Vec::new(),
@@ -30,12 +38,12 @@ impl<'a> Tree<'a> {
         if tree.layout.kustomizations.is_empty() {
             return tree;
         }
-        tree.find_vendors(objects, pairs);
+        tree.find_vendors(objects, redirects);
         tree.patch_files = tree
             .layout
             .kustomizations
             .values()
-            .flat_map(|&it| transforms::auxiliary_files(it))
+            .flat_map(|&kustomization| transforms::auxiliary_files(kustomization))
             .collect();
         transforms::annotate(&tree.layout, objects);
         objects.retain(|object| object.file.is_none_or(|file| !tree.passes_over(file)));
@@ -55,32 +63,39 @@ impl<'a> Tree<'a> {
             || FILE_NAMES.iter().any(|name| self.layout.files.exists(&join(directory, name)))
     }
 
-    fn find_vendors(&mut self, objects: &[Object], pairs: &[Redirect]) {
+    fn find_vendors(&mut self, objects: &[Object], redirects: &[Redirect]) {
         let targets = self
             .layout
             .kustomizations
             .keys()
-            .flat_map(|&directory| pairs.iter().map(move |pair| (directory, pair)));
+            .flat_map(|&directory| redirects.iter().map(move |redirect| (directory, redirect)));
         let targets: Vec<_> = targets
-            .filter_map(|(directory, pair)| Some((directory, pair, before(directory, &pair.to)?)))
+            .filter_map(|(directory, redirect)| {
+                Some((directory, redirect, before(directory, &redirect.to)?))
+            })
             .collect();
-        for (target, pair, head) in targets {
-            if !pair.applies_to(target) || !self.has_kustomization(&join(head, &pair.from)) {
+        for (target, redirect, head) in targets {
+            if !redirect.applies_to(target) || !self.has_kustomization(&join(head, &redirect.from))
+            {
                 continue;
             }
-            let shared = pair
+            let shared = redirect
                 .from
                 .split('/')
-                .zip(pair.to.split('/'))
+                .zip(redirect.to.split('/'))
                 .take_while(|(a, b)| a == b)
                 .map(|(a, _)| a);
             let root = join(
                 head,
-                &if pair.own { shared.collect::<Vec<_>>().join("/") } else { String::new() },
+                &if redirect.own { shared.collect::<Vec<_>>().join("/") } else { String::new() },
             );
-            // The user's own pair may lie at the top of their own repository.
-            if !pair.own
-                || objects.iter().filter_map(|it| it.file).any(|file| !is_within(file, &root))
+            // A user's redirect may be between two overlays of their own. If its root holds the
+            // whole input, that root is their repository and not a vendor's.
+            if !redirect.own
+                || objects
+                    .iter()
+                    .filter_map(|object| object.file)
+                    .any(|file| !is_within(file, &root))
             {
                 self.layout.vendored.insert(root.clone());
                 self.vendors.push(root);
@@ -93,10 +108,10 @@ impl<'a> Tree<'a> {
                     .kustomizations
                     .get(path.as_str())
                     .into_iter()
-                    .flat_map(|it| it.entries())
+                    .flat_map(|kustomization| kustomization.entries())
                     .collect();
                 let outside = !self.vendors.iter().any(|root| is_within(&path, root));
-                if (!outside || pair.own) && self.layout.vendored.insert(path) {
+                if (!outside || redirect.own) && self.layout.vendored.insert(path) {
                     pending.extend(entries);
                 }
             }

@@ -13,7 +13,7 @@ pub fn write_all(changes: &[FileChange]) -> Result<()> {
     let failed = |change: &FileChange, cause| {
         Error::at(change.path.display(), format!("{cause}; no file was changed"))
     };
-    // Everything that needs space happens first. What remains is renames.
+    // All temporary files are written before any is renamed, so a full disk changes nothing.
     let mut staged = Vec::new();
     for change in changes {
         staged.push(stage(change).map_err(|cause| failed(change, cause))?);
@@ -45,7 +45,8 @@ struct Staged {
 
 fn stage(change: &FileChange) -> io::Result<Staged> {
     let path = &change.path;
-    let directory = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let directory =
+        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let old = path.symlink_metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a regular file, and is never written through"));
@@ -63,7 +64,7 @@ fn stage(change: &FileChange) -> io::Result<Staged> {
         .as_ref()
         .map(|_| builder.make_in(directory, link))
         .transpose()?
-        .map(|it| it.into_temp_path());
+        .map(|file| file.into_temp_path());
     let Some(text) = &change.new else { return Ok(Staged { new: None, backup }) };
 
     #[cfg(unix)]
@@ -73,7 +74,8 @@ fn stage(change: &FileChange) -> io::Result<Staged> {
     let mut file = builder.tempfile_in(directory)?;
     file.write_all(&change.encoding.encode(text))?;
     if let Some(old) = old {
-        // Only root may give a file away; for others, it is theirs from now on.
+        // Only root may change a file's owner. For other users this fails, and the file becomes
+        // theirs.
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, fchown};

@@ -72,7 +72,7 @@ pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileCh
     let earlier = earlier.filter(|source| source.stream.text().starts_with(component::HEADER));
     let own: IndexSet<_> = earlier
         .iter()
-        .flat_map(|it| it.stream.roots())
+        .flat_map(|source| source.stream.roots())
         .flat_map(component::listed)
         .filter(|name| !name.contains('/'))
         .collect();

@@ -23,7 +23,8 @@ impl Patch {
         if old == new {
             return;
         }
-        // While kustomize patches, every object has annotations, among them kustomize's own.
+        // kustomize keeps its own state in each object's annotations while it patches, so they are
+        // changed key by key and never replaced whole.
         if (old.is_mapping() && new.is_mapping()) || path == "/metadata/annotations" {
             self.mapping(path, old, new);
         } else if old.is_sequence() && new.is_sequence() {
@@ -60,7 +61,7 @@ impl Patch {
         let mut rest = old.items();
         for (index, item) in new.items().iter().enumerate() {
             let here = format!("{path}/{index}");
-            match rest.iter().position(|it| it.same_origin(item)) {
+            match rest.iter().position(|old| old.same_origin(item)) {
                 Some(skipped) => {
                     rest[..skipped].iter().for_each(|gone| self.remove_item(&here, gone));
                     if rest[skipped] != *item {

@@ -26,7 +26,7 @@ pub fn place<'a>(
     let (mut neighbours, listed) = (Vec::new(), tree.listed());
     for addition in std::mem::take(&mut plan.additions) {
         let neighbour = &install[addition.beside];
-        // Whoever names one file will apply that file alone.
+        // A user who names a single file will apply only that file, so new objects go into it.
         let alone = |file: &str| {
             input.roles[neighbour.origin.source] == Role::Named && !listed.contains(file)
         };

@@ -18,9 +18,9 @@ impl Plan {
             sources.iter().map(|_| BTreeMap::new()).collect();
         let mut lists: BTreeMap<Origin, BTreeMap<usize, (bool, Vec<Node>)>> = BTreeMap::new();
         let structural = self.removals.into_iter().map(|id| (id, None));
-        for (id, added) in
-            structural.chain(self.additions.into_iter().map(|it| (it.beside, Some(it.node))))
-        {
+        for (id, added) in structural.chain(
+            self.additions.into_iter().map(|addition| (addition.beside, Some(addition.node))),
+        ) {
             let mut origin = install[id].origin.clone();
             let (removed, followers) = match origin.items.pop() {
                 Some(index) => {

@@ -17,15 +17,16 @@ pub fn rewritten(source: &Source, rewrites: &BTreeMap<usize, Rewrite>) -> Result
 }
 
 pub fn render(input: &Input, install: &Install, plan: Plan) -> Result<Pieces> {
-    // Kustomizations that were only found, patches and vendors' trees are nothing to apply.
-    let is_index = |&source: &usize| {
+    // The stream is for `kubectl apply`, so it omits patches, vendors' trees and the kustomizations
+    // that were found in a directory.
+    let is_found_kustomization = |&source: &usize| {
         input.roles[source] == Role::Found && is_kustomization_file(&input.sources[source].name)
     };
     let shown: HashSet<_> = install
         .objects()
         .iter()
         .map(|object| object.origin.source)
-        .filter(|source| !is_index(source))
+        .filter(|source| !is_found_kustomization(source))
         .collect();
     let rewrites = plan.into_rewrites(install, &input.sources);
     if let [source] = &input.sources[..] {

@@ -16,9 +16,9 @@ pub struct Certificate {
     pub not_before: OffsetDateTime,
     pub not_after: OffsetDateTime,
     pub is_ca: bool,
-    /// No extended key usage rules serving out.
+    /// It may be used by a server: it lists that extended key usage, or lists none.
     pub server_auth: bool,
-    /// The extended key usage is listed.
+    /// It lists the extended key usage for clients.
     pub client_auth: bool,
 }
 
@@ -102,7 +102,7 @@ impl Certificate {
     /// Whether this certificate leads, through `intermediates`, to one in `bundle`.
     pub fn chains_to(&self, intermediates: &[Self], bundle: &[Self]) -> bool {
         let chain = std::iter::successors(Some(self), |last| {
-            intermediates.iter().find(|it| last.is_signed_by(it))
+            intermediates.iter().find(|issuer| last.is_signed_by(issuer))
         });
         chain.take(8).any(|link| bundle.iter().any(|root| root == link || link.is_signed_by(root)))
     }

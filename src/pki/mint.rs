@@ -12,7 +12,7 @@ use time::{Duration, OffsetDateTime};
 use super::key::key_pair;
 use super::{Certificate, certificates};
 
-/// Certificates start this much early, so that a cluster whose clock is behind accepts them.
+/// Certificates become valid this much early, so that a cluster whose clock is behind accepts them.
 const BACKDATE: Duration = Duration::minutes(5);
 
 pub struct Authority {
@@ -29,7 +29,7 @@ pub struct Request<'r> {
 }
 
 /// A certificate and its key, as PEM.
-pub struct Pair {
+pub struct Issued {
     pub certificate: String,
     pub key: String,
 }
@@ -44,7 +44,7 @@ impl Authority {
         let mut params = parameters(common_name, now, until)?;
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
-        // Two CAs of one name share a bundle after a renewal; this tells them apart.
+        // After a renewal the old and the new CA share a bundle, so each needs its own subject.
         let serial = params.serial_number.as_ref().map(ToString::to_string).unwrap_or_default();
         params.distinguished_name.push(DnType::OrganizationalUnitName, serial.replace(':', ""));
         let key = KeyPair::generate().map_err(failure)?;
@@ -57,7 +57,7 @@ impl Authority {
     pub fn load(certificate: &[u8], key: &[u8], now: OffsetDateTime) -> Result<Self, String> {
         let certificate =
             certificates(certificate).into_iter().next().ok_or("it holds no PEM certificate")?;
-        let pair = key_pair(key)
+        let signing_key = key_pair(key)
             .ok_or("its key is not an unencrypted RSA, P-256, P-384 or Ed25519 key in PEM")?;
         if !certificate.is_ca {
             return Err("its certificate is not a CA".into());
@@ -68,7 +68,7 @@ impl Authority {
         if certificate.fits_key(key) != Some(true) {
             return Err("its key does not belong to its certificate".into());
         }
-        let issuer = Issuer::from_ca_cert_pem(&certificate.pem(), pair).map_err(failure)?;
+        let issuer = Issuer::from_ca_cert_pem(&certificate.pem(), signing_key).map_err(failure)?;
         Ok(Self { issuer, certificate })
     }
 
@@ -78,7 +78,7 @@ impl Authority {
         request: &Request,
         now: OffsetDateTime,
         until: OffsetDateTime,
-    ) -> Result<Pair, String> {
+    ) -> Result<Issued, String> {
         let mut params =
             parameters(request.common_name, now, until.min(self.certificate.not_after))?;
         for name in request.dns_names {
@@ -109,7 +109,7 @@ impl Authority {
                 "the CA's subject cannot be reproduced; use one without repeated attributes".into(),
             );
         }
-        Ok(Pair { certificate, key: key.serialize_pem() })
+        Ok(Issued { certificate, key: key.serialize_pem() })
     }
 }
 
@@ -120,7 +120,7 @@ fn parameters(
 ) -> Result<CertificateParams, String> {
     let mut serial = [0; 16];
     SystemRandom::new().fill(&mut serial).map_err(|_| "the system gave no random numbers")?;
-    // Positive, and of full length.
+    // RFC 5280 requires a positive serial. The second bit keeps DER from shortening it.
     serial[0] = serial[0] & 0x3f | 0x40;
     let mut params = CertificateParams::default();
     params.serial_number = Some(serial.to_vec().into());

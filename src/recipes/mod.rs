@@ -21,7 +21,7 @@ pub fn load(own: &[Recipe]) -> Result<Vec<Recipe>> {
 impl Match {
     pub fn fits(&self, container: Container) -> bool {
         let repository = container.image().0;
-        // Registries are often mirrors, so only the last elements count.
+        // Images are often pulled from a mirror, so only the end of the repository is compared.
         let image = |image: &String| {
             repository
                 .strip_suffix(image.as_str())
@@ -34,16 +34,17 @@ impl Match {
 
 impl Recipe {
     pub fn fits(&self, container: Container) -> bool {
-        self.matches.iter().any(|it| it.fits(container))
+        self.matches.iter().any(|entry| entry.fits(container))
     }
 
-    /// Why it cannot serve this container. A tag that is no version rules nothing out.
+    /// Why the recipe does not apply to this container. A tag such as `latest` counts as new
+    /// enough.
     pub fn objection(&self, container: Container) -> Option<String> {
         let tag = container.image().1;
         let since = self
             .since
             .as_deref()
-            .filter(|since| version(tag).is_some_and(|it| Some(it) < version(since)));
+            .filter(|since| version(tag).is_some_and(|actual| Some(actual) < version(since)));
         let too_old = since.map(|since| {
             format!(
                 "the {} recipe needs version {since} or later, and the image is {tag}",
@@ -55,8 +56,12 @@ impl Recipe {
 }
 
 fn version(tag: &str) -> Option<[u64; 3]> {
-    let mut numbers =
-        tag.trim_start_matches('v').split(['-', '+']).next()?.split('.').map(|it| it.parse().ok());
+    let mut numbers = tag
+        .trim_start_matches('v')
+        .split(['-', '+'])
+        .next()?
+        .split('.')
+        .map(|number| number.parse().ok());
     let version = [numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?];
     (version != [0; 3]).then_some(version)
 }

@@ -84,7 +84,8 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             first.span = end..end;
         }
         let root = self.node(first, 0)?;
-        // Clearing would cost each later document the capacity that this one needed.
+        // A new map, because `clear` takes time in proportion to the largest size that a map has
+        // had.
         self.anchors = HashMap::new();
         Ok(Document { root, start: marker.start, aliases: take(&mut self.aliases), json: false })
     }
@@ -111,7 +112,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
         };
         let node = Node { value, layout: Some(layout(start..end, style)) };
         if let Some(name) = event.anchor {
-            charge(&mut self.expansion, &node, depth, start)?;
+            count_expansion(&mut self.expansion, &node, depth, start)?;
             self.anchors.insert(name, node.clone());
         }
         Ok(node)
@@ -120,7 +121,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
     fn expand(&mut self, name: &str, at: usize, depth: usize) -> Result<Value, Error> {
         let unknown = || Error::new(at, "invalid YAML: this alias has no anchor in its document");
         let anchored = self.anchors.get(name).ok_or_else(unknown)?;
-        charge(&mut self.expansion, anchored, depth, at)?;
+        count_expansion(&mut self.expansion, anchored, depth, at)?;
         self.aliases.push(Alias { at, anchor: anchored.place().start });
         Ok(anchored.value.clone())
     }
@@ -166,7 +167,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             passed = value.place().end;
             let mut inherited = Vec::new();
             if merges {
-                charge(&mut self.expansion, &value, depth, span.start)?;
+                count_expansion(&mut self.expansion, &value, depth, span.start)?;
                 inherited = merged(&value, span.start)?;
             }
             let key_span = span.start as u32..span.end as u32;
@@ -270,7 +271,12 @@ fn hide_overridden(entries: &mut [Entry]) {
 }
 
 /// Counts a copy of `node` at `depth` against the limits.
-fn charge(expansion: &mut usize, node: &Node, depth: usize, at: usize) -> Result<(), Error> {
+fn count_expansion(
+    expansion: &mut usize,
+    node: &Node,
+    depth: usize,
+    at: usize,
+) -> Result<(), Error> {
     if matches!(node.value, Value::Skimmed(_)) {
         return Err(not_skimmable());
     }
@@ -285,7 +291,7 @@ fn charge(expansion: &mut usize, node: &Node, depth: usize, at: usize) -> Result
         return Err(too_deep(at));
     }
     let mut children = node.all_entries().iter().map(|entry| &entry.value).chain(node.items());
-    children.try_for_each(|child| charge(expansion, child, depth + 1, at))
+    children.try_for_each(|child| count_expansion(expansion, child, depth + 1, at))
 }
 
 fn too_deep(at: usize) -> Error {

@@ -8,27 +8,28 @@ use super::scalar;
 /// YAML looks no further than 1024 bytes for the colon of a key that has no `?`.
 const MAX_IMPLICIT_KEY: usize = 1000;
 
-/// How a document writes what could be written in several ways.
+/// Writes values in the style of the document that they go into.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Manner {
+pub struct Emitter {
     /// Dashes are indented below their key.
-    pub wide: bool,
+    pub indent_lists: bool,
     pub json: bool,
-    /// Text of several lines may be a block scalar. In a splice one could swallow a comment.
-    pub literals: bool,
+    /// Text of several lines may be written with `|`. That is off inside an existing document,
+    /// where an indented comment below the scalar would become part of it.
+    pub block_scalars: bool,
 }
 
 /// A whole document in block style, without `---`.
 pub fn document(node: &Node) -> String {
-    Manner { literals: true, ..Manner::default() }.block(node, 0) + "\n"
+    Emitter { block_scalars: true, ..Emitter::default() }.block(node, 0) + "\n"
 }
 
 /// A value on one line.
 pub fn flow(node: &Node) -> String {
-    Manner::default().flow(node)
+    Emitter::default().flow(node)
 }
 
-impl Manner {
+impl Emitter {
     /// `node` as it continues from `column`, with no line break at the end.
     pub fn block(self, node: &Node, column: usize) -> String {
         let lines: Vec<_> = match &node.value {
@@ -65,7 +66,7 @@ impl Manner {
             let text = self.literal(value, column).unwrap_or_else(|| self.scalar(value, false));
             return format!(" {text}");
         }
-        let column = if value.is_sequence() && !self.wide { column } else { column + 2 };
+        let column = if value.is_sequence() && !self.indent_lists { column } else { column + 2 };
         line_break(column) + &self.block(value, column)
     }
 
@@ -116,7 +117,7 @@ impl Manner {
     }
 
     fn literal(self, node: &Node, column: usize) -> Option<String> {
-        let text = node.as_str().filter(|text| self.literals && text.contains('\n'))?;
+        let text = node.as_str().filter(|text| self.block_scalars && text.contains('\n'))?;
         let header = if text.ends_with('\n') { "|" } else { "|-" };
         let framed = !text.starts_with([' ', '\t', '\n']) && !text.ends_with("\n\n");
         let line = |line: &str| line_break(if line.is_empty() { 0 } else { column + 2 }) + line;
@@ -166,7 +167,8 @@ fn is_plain(text: &str, in_flow: bool) -> bool {
         && scalar::plain(text).is_none()
 }
 
-/// Of all that starts with a digit, only this is sure to be no number, date or time.
+/// A duration such as `2160h` needs no quotes. Other text that starts with a digit may be read
+/// as a number, a date or a time.
 fn is_duration(text: &str) -> bool {
     text.ends_with(['h', 'm', 's']) && text.chars().all(|c| c.is_ascii_digit() || "hms".contains(c))
 }

@@ -50,7 +50,9 @@ pub(super) fn parse_both_ways(text: &str) -> Option<(Stream, Stream)> {
             let (full, skimmed) = (full.err(), skimmed.err());
             assert_eq!(full, skimmed, "skimming changes the verdict on {text:?}");
             assert!(
-                full.is_some_and(|(back, it)| back == text && text.is_char_boundary(it.offset))
+                full.is_some_and(
+                    |(back, error)| back == text && text.is_char_boundary(error.offset)
+                )
             );
             None
         }
@@ -66,7 +68,12 @@ pub(super) fn assert_reads_as(text: &str, expected: &[Node]) {
     let stream = Stream::parse(text.into(), None).map_err(|(_, error)| error);
     let read = stream.map(|stream| stream.roots().cloned().collect::<Vec<_>>());
     let agrees = read.as_deref() == Ok(expected);
-    assert!(agrees, "{text:?} reads as {:?}, not {:?}", read.map(|it| json(&it)), json(expected));
+    assert!(
+        agrees,
+        "{text:?} reads as {:?}, not {:?}",
+        read.map(|stream| json(&stream)),
+        json(expected)
+    );
 }
 
 fn json(nodes: &[Node]) -> Vec<String> {

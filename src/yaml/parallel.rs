@@ -23,8 +23,9 @@ pub fn documents(
     let work = || {
         let mut parsed = Vec::new();
         while let Some(part) = parts.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let plain = |all: &Vec<Document>| all.iter().all(|it| it.aliases.is_empty());
-            let Some(documents) = parse(part.clone()).filter(plain) else {
+            let has_no_aliases =
+                |all: &Vec<Document>| all.iter().all(|document| document.aliases.is_empty());
+            let Some(documents) = parse(part.clone()).filter(has_no_aliases) else {
                 next.store(parts.len(), Ordering::Relaxed);
                 return None;
             };

@@ -1,4 +1,5 @@
-//! Feeds a text to the parser that suits it, less the parts that the parser must not see.
+//! Parses a text as JSON or YAML. Skimmed blocks and byte order marks are cut out before libyaml
+//! sees it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -42,7 +43,7 @@ fn skimming(
     range: Range<usize>,
     skim: Option<&str>,
 ) -> Result<Vec<Document>, Error> {
-    // Should a block turn out not to be a value, or anything be wrong, the full parse decides.
+    // If the parse without the skimmed blocks fails for any reason, the whole text is parsed.
     let blocks = skim.map(|key| skim::blocks(text, range.clone(), key)).unwrap_or_default();
     let skimmed = (!blocks.is_empty()).then(|| yaml(text, range.clone(), &blocks).ok()).flatten();
     skimmed.map_or_else(|| yaml(text, range, &[]), Ok)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use super::emit::Manner;
+use super::emit::Emitter;
 use super::node::{Node, Style};
 use super::pieces::Pieces;
 use super::splice::{self, Tail};
@@ -28,45 +28,48 @@ impl Stream {
         Ok(self.rewrite_sharing(rewrites)?.to_string())
     }
 
-    /// The same, without a copy of what stays as it is.
+    /// Like [`Self::rewrite`], but long untouched stretches are shared rather than copied.
     pub fn rewrite_sharing(&self, rewrites: &BTreeMap<usize, Rewrite>) -> Result<Pieces, Error> {
         let mut output = Pieces::default();
         let mut copied = 0;
-        let mut wide = None;
-        // Whether the output may end without a line break, if the text does.
-        let mut ends_alike = true;
+        let mut indent_lists = None;
+        // A text that lacks a final line break keeps lacking it, unless its end was rewritten.
+        let mut may_omit_last_break = true;
         for (&index, Rewrite { root, remove, followed_by }) in rewrites {
             let (old, extent) = (self.root(index), self.extent(index));
             output.push(&self.lines, copied..extent.start);
             // A byte order mark before the next `---` is valid only while this document is empty.
             copied = self.lines.len() - self.lines[extent.end..].trim_start_matches(BOM).len();
-            // A document without lists follows the first one that has some.
+            // A document without lists takes its list indentation from the first one that has some.
             let usual = || self.roots().find_map(|root| self.indents_lists(root)).unwrap_or(false);
-            let wide = self.indents_lists(old).unwrap_or_else(|| *wide.get_or_insert_with(usual));
-            let manner = Manner { wide, json: self.looks_like_json(index), literals: false };
+            let indent_lists =
+                self.indents_lists(old).unwrap_or_else(|| *indent_lists.get_or_insert_with(usual));
+            let emitter =
+                Emitter { indent_lists, json: self.looks_like_json(index), block_scalars: false };
 
             let mut opened = false;
             match root {
                 _ if *remove => output.tail.push_str(self.header(index)),
                 Some(root) => {
-                    let tail = self.edit(index, root, manner, &mut output.tail)?;
+                    let tail = self.edit(index, root, emitter, &mut output.tail)?;
                     opened = tail != Tail::Closed && tail != Tail::of(&self.lines, old);
                 }
                 None => output.push(&self.lines, extent),
             }
-            followed_by.iter().for_each(|node| self.append(node, manner, &mut output.tail));
-            ends_alike =
+            followed_by.iter().for_each(|node| self.append(node, emitter, &mut output.tail));
+            may_omit_last_break =
                 copied < self.lines.len() || !(opened || *remove || !followed_by.is_empty());
         }
         output.push(&self.lines, copied..self.lines.len());
         let open = without_break(&output.tail);
-        if ends_alike && self.text().len() < self.lines.len() && !open.ends_with(BREAKS) {
+        if may_omit_last_break && self.text().len() < self.lines.len() && !open.ends_with(BREAKS) {
             output.tail.truncate(open.len());
         }
         Ok(output)
     }
 
-    /// Comments at the top of the text that speak of the file rather than its first document.
+    /// The comments at the top of the file, such as a licence, which stay when its first document
+    /// goes.
     fn header(&self, index: usize) -> &str {
         let (start, content) = (self.extent(index).start, self.documents[index].start);
         let lead = &self.lines[start..content];
@@ -82,7 +85,7 @@ impl Stream {
         &self,
         index: usize,
         wanted: &Node,
-        manner: Manner,
+        emitter: Emitter,
         output: &mut String,
     ) -> Result<Tail, Error> {
         let (document, extent) = (&self.documents[index], self.extent(index));
@@ -92,7 +95,7 @@ impl Stream {
             Error::new(document.start, message)
         };
         let (start, mut copied) = (output.len(), extent.start);
-        for (range, text) in splice::splices(&self.lines, document, wanted, manner) {
+        for (range, text) in splice::splices(&self.lines, document, wanted, emitter) {
             output.push_str(self.lines.get(copied..range.start).ok_or_else(refusal)?);
             output.push_str(&self.with_line_breaks(&text));
             copied = range.end;
@@ -109,17 +112,17 @@ impl Stream {
         tail.ok_or_else(refusal)
     }
 
-    fn append(&self, node: &Node, manner: Manner, output: &mut String) {
+    fn append(&self, node: &Node, emitter: Emitter, output: &mut String) {
         if !output.ends_with(BREAKS) && !output.trim_start_matches(BOM).is_empty() {
             output.push_str(self.newline);
         }
         // JSON values with no `---` between them, as `jq` prints them, go on so.
         let concatenated = self.documents.get(1).is_some_and(|second| second.json);
         let separator = if concatenated { "" } else { "---\n" };
-        let body = if manner.json {
-            manner.spread(node, "", "  ")
+        let body = if emitter.json {
+            emitter.spread(node, "", "  ")
         } else {
-            Manner { literals: true, ..manner }.block(node, 0)
+            Emitter { block_scalars: true, ..emitter }.block(node, 0)
         };
         output.push_str(&self.with_line_breaks(&format!("{separator}{body}\n")));
     }

@@ -1,4 +1,5 @@
-//! Finds large blocks that nobody reads, so that the parser can be spared them.
+//! Finds large blocks that certwire never reads, such as CRD schemas, so that the parser can skip
+//! them.
 //!
 //! A block is skimmed only if it is written in a small subset of YAML that is checked here line
 //! by line. Anything else, sound or not, is left to the parser, so malformed input is still
@@ -85,8 +86,9 @@ impl<'t> Skimmer<'t> {
             let next =
                 memchr::memchr(b'\n', rest).map_or(self.text.len(), |at| start + indent + at + 1);
             let line = &self.text[start..next];
-            let line =
-                line.strip_suffix('\n').map_or(line, |it| it.strip_suffix('\r').unwrap_or(it));
+            let line = line
+                .strip_suffix('\n')
+                .map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
             let end = start + line.len();
             if indent < line.len() || next == start {
                 return Line { indent, rest: &line[indent..], end, next, blank };
@@ -137,7 +139,8 @@ impl<'t> Skimmer<'t> {
             }
         }
         // After a comment or a rare line break the block may go on, and a tab may be its own error.
-        let ended = line.rest.bytes().next().is_none_or(|it| it.is_ascii_graphic() && it != b'#');
+        let ended =
+            line.rest.bytes().next().is_none_or(|byte| byte.is_ascii_graphic() && byte != b'#');
         (ended && !open.is_empty()).then_some(())
     }
 

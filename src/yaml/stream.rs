@@ -86,8 +86,9 @@ impl Stream {
 
     /// A document's bytes: from its `---`, or the start of the text, to the next document.
     pub(super) fn extent(&self, index: usize) -> Range<usize> {
-        let start =
-            |index| self.documents.get(index).map_or(self.lines.len(), |it: &Document| it.start);
+        let start = |index| {
+            self.documents.get(index).map_or(self.lines.len(), |document: &Document| document.start)
+        };
         let end = self.lines[..start(index + 1)].trim_end_matches(BOM).len();
         (if index == 0 { first_line(&self.lines) } else { start(index) })..end
     }

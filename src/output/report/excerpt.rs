@@ -18,35 +18,37 @@ pub struct Excerpt {
 }
 
 /// The first line of `span`, with the rest of that line where it is safe to show.
-/// There is none far into a minified line.
+/// `None` if the span is so far into a long line that its column is not counted.
 pub fn excerpt(location: &Location, span: &Range<usize>) -> Option<Excerpt> {
     let column = location.column?;
     let (text, line) = (location.source.stream.text(), location.source.stream.line(span.start).1);
     let slice = |range: Range<usize>| text.get(range).unwrap_or_default();
     let end = span.end.min(line.end);
     let (before, after) = (slice(line.start..span.start), slice(end..line.end));
-    let marked = harmless_start(slice(span.start..end));
+    let marked = safe_prefix(slice(span.start..end));
 
-    let is_indent = |it: &str| it.len() <= MAX_BYTES && it.trim_matches([' ', '-']).is_empty();
+    let is_indent =
+        |text: &str| text.len() <= MAX_BYTES && text.trim_matches([' ', '-']).is_empty();
     // What lies outside the object may be a Secret in the same list.
     let own = location.object.node.span().unwrap_or_default();
     let whole = location.object.kind != Kind::Secret
-        && harmless_start(slice(line.clone())).len() == line.len()
+        && safe_prefix(slice(line.clone())).len() == line.len()
         && (own.start <= line.start || is_indent(slice(line.start..own.start)))
         && line.end <= own.end;
-    // What is left out keeps its width, as the snippet counts the column.
+    // The renderer derives the column that it prints from the text, so omitted text is padded.
     let gap = format!("{:>1$}", "… ", column - 1);
     let before = if whole || is_indent(before) { before } else { &gap };
     let complete = after.is_empty() && span.start + marked.len() == end;
     let after = if whole || complete { after } else { " …" };
 
-    let [before, marked, after] = [before, marked, after].map(|it| it.replace(is_disruptive, " "));
+    let [before, marked, after] =
+        [before, marked, after].map(|part| part.replace(is_disruptive, " "));
     let span = before.len()..before.len() + marked.len();
     Some(Excerpt { text: before + &marked + &after, span })
 }
 
 /// `text` up to the first thing that looks like key material, and no longer than a line.
-fn harmless_start(text: &str) -> &str {
+fn safe_prefix(text: &str) -> &str {
     let mut run = 0;
     for (at, c) in text.char_indices() {
         run = if c.is_ascii_alphanumeric() || "+/".contains(c) { run + 1 } else { 0 };

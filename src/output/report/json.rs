@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::location::Input;
+use super::location::Locator;
 use crate::rules::{Finding, Place};
 
 #[derive(Serialize)]
@@ -13,14 +13,14 @@ struct Entry<'a> {
     severity: &'a str,
     message: &'a str,
     #[serde(flatten)]
-    place: Spot<'a>,
-    related: Vec<Spot<'a>>,
+    place: Position<'a>,
+    related: Vec<Position<'a>>,
     fixed_by_render: bool,
     help: &'a str,
 }
 
 #[derive(Serialize)]
-struct Spot<'a> {
+struct Position<'a> {
     resource: String,
     file: String,
     line: usize,
@@ -28,22 +28,22 @@ struct Spot<'a> {
     label: &'a str,
 }
 
-pub fn report(findings: &[Finding], input: Input) -> String {
+pub fn report(findings: &[Finding], locator: Locator) -> String {
     let entries = findings.iter().map(|finding| Entry {
         rule: finding.rule.name,
         severity: finding.severity.name(),
         message: &finding.message,
-        place: spot(&finding.place, input),
-        related: finding.related.iter().map(|place| spot(place, input)).collect(),
+        place: position(&finding.place, locator),
+        related: finding.related.iter().map(|place| position(place, locator)).collect(),
         fixed_by_render: finding.fixed_by_render,
         help: finding.help(),
     });
     format!("{:#}\n", json!({"findings": entries.collect::<Vec<_>>()}))
 }
 
-fn spot<'a>(place: &'a Place, input: Input) -> Spot<'a> {
-    let location = input.locate(place);
-    Spot {
+fn position<'a>(place: &'a Place, locator: Locator) -> Position<'a> {
+    let location = locator.locate(place);
+    Position {
         resource: location.object.resource(),
         file: location.file().into(),
         line: location.line,

@@ -16,7 +16,11 @@ pub fn results(notices: &[Notice], findings: &[Finding], install: &Install) -> V
         result.set("tags", json!({"rule": finding.rule.name}));
         result
     };
-    notices.iter().map(|it| result(it, install)).chain(findings.iter().map(of_finding)).collect()
+    notices
+        .iter()
+        .map(|notice| result(notice, install))
+        .chain(findings.iter().map(of_finding))
+        .collect()
 }
 
 fn result(notice: &Notice, install: &Install) -> Node {

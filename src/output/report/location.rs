@@ -7,8 +7,9 @@ use crate::source::Source;
 /// Columns are not counted further than this, or minified JSON would take quadratic time.
 const MAX_COLUMN_BYTES: usize = 4096;
 
+/// Finds where in the sources an object's text is.
 #[derive(Clone, Copy)]
-pub struct Input<'a> {
+pub struct Locator<'a> {
     pub install: &'a Install<'a>,
     pub sources: &'a [Source],
 }
@@ -22,14 +23,15 @@ pub struct Location<'a> {
     pub column: Option<usize>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> Locator<'a> {
     pub fn locate(self, place: &Place) -> Location<'a> {
         let object = &self.install[place.object];
         let source = &self.sources[object.origin.source];
         let (line, bytes) = source.stream.line(place.span.start);
         let before = source.stream.text().get(bytes.start..place.span.start);
-        let column =
-            before.filter(|it| it.len() <= MAX_COLUMN_BYTES).map(|it| it.chars().count() + 1);
+        let column = before
+            .filter(|text| text.len() <= MAX_COLUMN_BYTES)
+            .map(|text| text.chars().count() + 1);
         Location { object, source, line, column }
     }
 }

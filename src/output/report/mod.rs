@@ -40,11 +40,11 @@ pub fn findings(
     install: &Install,
     sources: &[Source],
 ) -> String {
-    let input = location::Input { install, sources };
+    let locator = location::Locator { install, sources };
     match format {
-        Format::Text => text::report(findings, input),
-        Format::Json => json::report(findings, input),
-        Format::Sarif => sarif::report(findings, input),
-        Format::Github => github::report(findings, input),
+        Format::Text => text::report(findings, locator),
+        Format::Json => json::report(findings, locator),
+        Format::Sarif => sarif::report(findings, locator),
+        Format::Github => github::report(findings, locator),
     }
 }

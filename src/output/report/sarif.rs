@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::location::{Input, Location};
+use super::location::{Location, Locator};
 use super::printable;
 use crate::notice::Severity;
 use crate::rules::{self, Finding, Place, Rule};
 
-pub fn report(findings: &[Finding], input: Input) -> String {
+pub fn report(findings: &[Finding], locator: Locator) -> String {
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -18,7 +18,7 @@ pub fn report(findings: &[Finding], input: Input) -> String {
                 "rules": rules::ALL.map(descriptor).as_slice(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(|it| result(it, input)).collect::<Vec<_>>(),
+            "results": findings.iter().map(|finding| result(finding, locator)).collect::<Vec<_>>(),
         }],
     });
     format!("{log:#}\n")
@@ -34,9 +34,9 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, input: Input) -> Value {
+fn result(finding: &Finding, locator: Locator) -> Value {
     let related = finding.related.iter().enumerate().map(|(id, place)| {
-        let mut location = location(place, input);
+        let mut location = location(place, locator);
         location["id"] = id.into();
         location
     });
@@ -45,7 +45,7 @@ fn result(finding: &Finding, input: Input) -> Value {
         "ruleIndex": rules::ALL.iter().position(|rule| rule.name == finding.rule.name),
         "level": level(finding.severity),
         "message": message(&format!("{}\nhelp: {}", printable(&finding.message), finding.help())),
-        "locations": [location(&finding.place, input)],
+        "locations": [location(&finding.place, locator)],
         "relatedLocations": related.collect::<Vec<_>>(),
         "properties": {"fixedByRender": finding.fixed_by_render},
     })
@@ -61,8 +61,8 @@ fn message(text: &str) -> Value {
     json!({"text": escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))})
 }
 
-fn location(place: &Place, input: Input) -> Value {
-    let location = input.locate(place);
+fn location(place: &Place, locator: Locator) -> Value {
+    let location = locator.locate(place);
     let resource = location.object.resource();
     json!({
         "physicalLocation": {

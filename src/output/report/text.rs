@@ -3,28 +3,29 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::excerpt::{Excerpt, excerpt};
-use super::location::Input;
+use super::location::Locator;
 use super::{detail, printable};
 use crate::k8s::Install;
 use crate::notice::Severity;
 use crate::rules::{Finding, Place};
 
-pub fn report(findings: &[Finding], input: Input) -> String {
+pub fn report(findings: &[Finding], locator: Locator) -> String {
     let renderer = Renderer::styled();
-    let each = findings.iter().map(|finding| renderer.render(&[group(finding, input)]) + "\n\n");
+    let each = findings.iter().map(|finding| renderer.render(&[group(finding, locator)]) + "\n\n");
     each.collect::<String>() + &count(findings)
 }
 
-fn group(finding: &Finding, input: Input) -> Group<'static> {
+fn group(finding: &Finding, locator: Locator) -> Group<'static> {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
     let title = level.primary_title(printable(&finding.message)).id(finding.rule.name);
-    let mut group = show(Group::with_title(title), &finding.place, AnnotationKind::Primary, input);
+    let mut group =
+        show(Group::with_title(title), &finding.place, AnnotationKind::Primary, locator);
     for place in &finding.related {
-        group = show(group, place, AnnotationKind::Context, input);
+        group = show(group, place, AnnotationKind::Context, locator);
     }
     let help: Vec<_> = finding.help().lines().map(printable).collect();
     group.element(Level::HELP.message(help.join("\n")))
@@ -34,9 +35,9 @@ fn show(
     group: Group<'static>,
     place: &Place,
     kind: AnnotationKind,
-    input: Input,
+    locator: Locator,
 ) -> Group<'static> {
-    let (location, label) = (input.locate(place), printable(&place.label));
+    let (location, label) = (locator.locate(place), printable(&place.label));
     let path = printable(location.file());
     match excerpt(&location, &place.span) {
         Some(Excerpt { text, span }) => {

@@ -32,7 +32,7 @@ pub struct Hunk<'n> {
     pub kept: Option<(Member<'n>, Cow<'n, Node>)>,
 }
 
-/// The way from `old` to `new`, if it can be taken member by member.
+/// The changes from `old` to `new`. `None` if the collection must be replaced whole.
 pub fn hunks<'n>(text: &str, old: &'n Node, new: &'n Node) -> Option<Vec<Hunk<'n>>> {
     if !matches!(old.style(), Style::Block | Style::Flow) || new.children().next().is_none() {
         return None;
@@ -80,7 +80,8 @@ fn entries<'n>(old: &'n [Entry], new: &'n Node) -> Vec<Hunk<'n>> {
     hunks
 }
 
-/// What a `<<` key is to hold. To lose a key that it brings, it must spell out the others.
+/// The new value of a `<<` key. YAML cannot remove one merged key, so the alias is then replaced
+/// by a mapping of the keys that stay.
 fn merge_value<'n>(
     value: &'n Node,
     brought: &[Entry],
@@ -90,7 +91,8 @@ fn merge_value<'n>(
     if brought.iter().all(is_wanted) {
         return Some(Cow::Borrowed(value));
     }
-    let rest: Vec<_> = brought.iter().filter(|it| !it.hidden && is_wanted(it)).cloned().collect();
+    let rest: Vec<_> =
+        brought.iter().filter(|entry| !entry.hidden && is_wanted(entry)).cloned().collect();
     (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::Mapping(rest))))
 }
 
@@ -117,7 +119,7 @@ fn items<'n>(text: &str, old: &'n Node, new: &'n [Node]) -> Option<Vec<Hunk<'n>>
     let additions = |items: &'n [Node]| items.iter().map(|value| Addition { key: None, value });
 
     let (mut hunks, mut next_old, mut next_new) = (Vec::new(), 0, 0);
-    for (origin, index) in longest_rising(&origins.collect::<Vec<_>>()) {
+    for (origin, index) in longest_increasing(&origins.collect::<Vec<_>>()) {
         hunks.push(Hunk {
             removed: members.by_ref().take(origin - next_old).collect(),
             added: additions(&new[next_new..index]).collect(),
@@ -130,8 +132,9 @@ fn items<'n>(text: &str, old: &'n Node, new: &'n [Node]) -> Option<Vec<Hunk<'n>>
     Some(hunks)
 }
 
-/// The longest subsequence whose first halves rise, so that moving one item rewrites no other.
-fn longest_rising(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+/// The longest subsequence of `(old index, new index)` whose old indexes increase. Those items stay
+/// where they are, so moving one item rewrites no other.
+fn longest_increasing(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
     // For each length, the subsequence of that length with the lowest end.
     let mut ends: Vec<usize> = Vec::new();
     let mut before = Vec::with_capacity(pairs.len());

@@ -37,7 +37,9 @@ impl Splicer<'_> {
         after: Option<&Member>,
     ) {
         let (start, end) = (first.span.start, last.span.end);
-        let gap = after.map(|it| end..it.span.start).or(before.map(|it| it.span.end..start));
+        let gap = after
+            .map(|next| end..next.span.start)
+            .or(before.map(|previous| previous.span.end..start));
         self.delete(match gap.filter(|gap| !self.text[gap.clone()].contains('#')) {
             Some(gap) => start.min(gap.start)..end.max(gap.end),
             None => start..comma(self.text, last).map_or(end, |comma| comma + 1),

@@ -25,7 +25,10 @@ pub(super) fn margin<'t>(text: &'t str, collection: &Node, hunks: &[Hunk]) -> Op
     let indent = &text[line_start(text, first)..first];
     let opening = &text[line_start(text, collection.place().start)..];
     let outer = opening.len() - opening.trim_start_matches(BLANKS).len();
-    Some(Margin { indent, step: indent.get(outer..).filter(|it| !it.is_empty()).unwrap_or("  ") })
+    Some(Margin {
+        indent,
+        step: indent.get(outer..).filter(|step| !step.is_empty()).unwrap_or("  "),
+    })
 }
 
 impl Splicer<'_> {
@@ -38,7 +41,7 @@ impl Splicer<'_> {
         let column = column(text, first.span.start);
         let indent = flow.map_or_else(|| " ".repeat(column), |margin| margin.indent.into());
         // In flow style all members take a comma, but the last only if it had one before.
-        let total: usize = hunks.iter().map(|it| it.added.len() + it.kept.iter().len()).sum();
+        let total: usize = hunks.iter().map(|hunk| hunk.added.len() + hunk.kept.iter().len()).sum();
         let count = flow.map_or(0, |_| total - usize::from(comma(text, last).is_none()));
         let mut commas = std::iter::repeat_n(",", count);
 
@@ -55,7 +58,7 @@ impl Splicer<'_> {
                     beside_dash = replaced || !text[next..].starts_with('#');
                 } else {
                     self.delete(line_start(text, member.span.start)..end);
-                    self.shield_tail(end);
+                    self.drop_joining_blank_lines(end);
                 }
                 passed = Some(end);
             }
@@ -83,13 +86,13 @@ impl Splicer<'_> {
     fn member(&self, addition: &Addition, column: usize, flow: Option<Margin>) -> String {
         match addition.key {
             _ if flow.is_some() => self.flow_member(addition, flow),
-            Some(key) => self.manner.entry(key, addition.value, column),
-            None => self.manner.item(addition.value, column),
+            Some(key) => self.emitter.entry(key, addition.value, column),
+            None => self.emitter.item(addition.value, column),
         }
     }
 
     /// Drops the blank lines at `start` if a removal would join them to a block scalar.
-    fn shield_tail(&mut self, start: usize) {
+    fn drop_joining_blank_lines(&mut self, start: usize) {
         let blanks = start..line_start(self.text, skip_white(self.text, start));
         let joins = match self.tail {
             Tail::Closed => false,

@@ -12,17 +12,18 @@ mod tail;
 use std::collections::{BTreeSet, HashSet};
 
 use super::compose::Document;
-use super::emit::Manner;
+use super::emit::Emitter;
 use super::node::{Node, Style};
 use super::text::{BLANKS, BREAKS, line_end, skip_white};
 use splicer::{Slot, Splice, Splicer};
 pub use tail::Tail;
 
-/// After so many rounds of losing anchors, all aliases are written out.
+/// Writing out an alias can change another anchor. After this many rounds of that, all aliases are
+/// written out, which bounds the time.
 const MAX_ROUNDS: usize = 4;
 
 /// The edits that make `document` hold `new`, in the order of the text.
-pub fn splices(text: &str, document: &Document, new: &Node, manner: Manner) -> Vec<Splice> {
+pub fn splices(text: &str, document: &Document, new: &Node, emitter: Emitter) -> Vec<Splice> {
     let anchors: BTreeSet<_> = document.aliases.iter().map(|alias| alias.anchor).collect();
     let (mut stale, mut rounds) = (BTreeSet::new(), 0);
     // An edit must not reach the other users of an anchor, so their aliases are written out.
@@ -30,7 +31,7 @@ pub fn splices(text: &str, document: &Document, new: &Node, manner: Manner) -> V
     loop {
         let (splices, touched) = (Vec::new(), Vec::new());
         let mut splicer =
-            Splicer { text, manner, stale: &stale, splices, touched, tail: Tail::Closed };
+            Splicer { text, emitter, stale: &stale, splices, touched, tail: Tail::Closed };
         splicer.node(&document.root, new, Slot::Root);
         let Splicer { mut splices, touched, .. } = splicer;
         let changed: HashSet<_> =
@@ -43,13 +44,14 @@ pub fn splices(text: &str, document: &Document, new: &Node, manner: Manner) -> V
         stale.extend(affected.map(|alias| alias.at));
         if stale.len() == known {
             splices.sort_by_key(|(range, _)| (range.start, range.end));
-            return without_loose_tabs(text, splices);
+            return without_tabs_in_blank_lines(text, splices);
         }
     }
 }
 
-/// Blank lines may hold tabs only after a plain scalar, so those after a splice lose them.
-fn without_loose_tabs(text: &str, splices: Vec<Splice>) -> Vec<Splice> {
+/// YAML allows tabs in a blank line only after a plain scalar. A splice may replace that scalar,
+/// so the tabs in the blank lines after it are removed.
+fn without_tabs_in_blank_lines(text: &str, splices: Vec<Splice>) -> Vec<Splice> {
     let mut all = Vec::with_capacity(splices.len());
     let mut splices = splices.into_iter().peekable();
     while let Some(splice) = splices.next() {

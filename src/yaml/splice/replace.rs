@@ -12,7 +12,7 @@ use crate::yaml::text::{
 
 impl Splicer<'_> {
     pub(super) fn replace(&mut self, old: &Node, new: &Node, slot: Slot) {
-        let (text, manner, span) = (self.text, self.manner, old.place());
+        let (text, emitter, span) = (self.text, self.emitter, old.place());
         if let Some(splice) = literal(text, old, new) {
             self.tail = Tail::of(text, old);
             return self.splices.push(splice);
@@ -24,25 +24,25 @@ impl Splicer<'_> {
         let stays_flow = old.style() == Style::Flow && is_nested(old);
         match slot {
             Slot::Flow(margin) => self.put(span, self.flow(new, margin)),
-            Slot::Root if manner.json => {
+            Slot::Root if emitter.json => {
                 self.put(span, self.flow(new, Some(Margin { indent: "", step: "  " })));
             }
-            _ if stays_flow => self.put(span, manner.flow(new)),
+            _ if stays_flow => self.put(span, emitter.flow(new)),
             _ if !in_lines && !span.is_empty() && !is_nested(new) => {
-                self.put(span, manner.block(new, 0));
+                self.put(span, emitter.block(new, 0));
             }
             Slot::Root if starts_line(text, span.start) => {
-                self.put(span.clone(), manner.block(new, column(text, span.start)));
+                self.put(span.clone(), emitter.block(new, column(text, span.start)));
             }
             Slot::Root => {
                 let marker_end = text[..span.start].trim_end_matches(BLANKS).len();
-                self.replace_from(marker_end, old, &format!("\n{}", manner.block(new, 0)));
+                self.replace_from(marker_end, old, &format!("\n{}", emitter.block(new, 0)));
             }
             Slot::Item(dash) => {
-                self.replace_from(dash + 1, old, &manner.item(new, column(text, dash))[1..]);
+                self.replace_from(dash + 1, old, &emitter.item(new, column(text, dash))[1..]);
             }
             Slot::Value { key, colon } => {
-                self.replace_from(colon + 1, old, &manner.after_colon(new, column(text, key)));
+                self.replace_from(colon + 1, old, &emitter.after_colon(new, column(text, key)));
             }
         }
     }
@@ -95,7 +95,7 @@ fn literal(text: &str, old: &Node, new: &Node) -> Option<Splice> {
     let body = text.get(next_line(text, header)..span.end)?;
     let body = body.replace("\r\n", "\n").replace('\r', "\n");
     if tagged
-        || frame(was)? != frame(now)?
+        || outer_white_space(was)? != outer_white_space(now)?
         || ![was, now, &body].into_iter().all(emit::fits_literal)
     {
         return None;
@@ -113,8 +113,9 @@ fn literal(text: &str, old: &Node, new: &Node) -> Option<Splice> {
     Some((line_end(text, header)..span.end, lines))
 }
 
-/// What a block scalar's header decides: the white space before its text, and the final breaks.
-fn frame(value: &str) -> Option<(&str, &str)> {
+/// The white space before a block scalar's text, and its final line breaks. The header encodes
+/// both, so it can be kept only if they stay the same.
+fn outer_white_space(value: &str) -> Option<(&str, &str)> {
     let start =
         value.find(|c| c != ' ' && c != '\n').filter(|&at| !value[at..].starts_with('\t'))?;
     Some((&value[..start], &value[value.trim_end_matches('\n').len()..]))

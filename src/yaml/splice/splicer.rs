@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::align;
 use super::tail::Tail;
-use crate::yaml::emit::Manner;
+use crate::yaml::emit::Emitter;
 use crate::yaml::node::Node;
 use crate::yaml::text::{WHITE, next_token};
 
@@ -37,19 +37,20 @@ pub struct Margin<'t> {
 
 pub struct Splicer<'a> {
     pub text: &'a str,
-    pub manner: Manner,
+    pub emitter: Emitter,
     /// The offsets of aliases whose anchor changes or goes.
     pub stale: &'a BTreeSet<usize>,
     pub splices: Vec<Splice>,
     /// Anchors that start in these ranges no longer name the same value.
     pub touched: Vec<Range<usize>>,
-    /// That of the output so far.
+    /// How the output so far ends.
     pub tail: Tail,
 }
 
 impl Splicer<'_> {
     pub fn put(&mut self, range: Range<usize>, mut text: String) {
-        // A comment may touch a quote or a bracket, but not what takes its place.
+        // `#` starts a comment directly after a quote or a bracket, but needs a space after other
+        // text.
         let (before, after) = self.text.split_at(range.end);
         if after.starts_with('#') && !before.ends_with(WHITE) {
             text.push(' ');
@@ -67,14 +68,14 @@ impl Splicer<'_> {
 
     /// A value for a flow collection. JSON that is printed over several lines goes on so.
     pub fn flow(&self, value: &Node, margin: Option<Margin>) -> String {
-        match margin.filter(|_| self.manner.json) {
-            Some(Margin { indent, step }) => self.manner.spread(value, indent, step),
-            None => self.manner.flow(value),
+        match margin.filter(|_| self.emitter.json) {
+            Some(Margin { indent, step }) => self.emitter.spread(value, indent, step),
+            None => self.emitter.flow(value),
         }
     }
 
     pub fn flow_member(&self, addition: &align::Addition, margin: Option<Margin>) -> String {
-        let key = addition.key.map(|key| self.manner.flow_key(key)).unwrap_or_default();
+        let key = addition.key.map(|key| self.emitter.flow_key(key)).unwrap_or_default();
         key + &self.flow(addition.value, margin)
     }
 }

@@ -6,6 +6,7 @@ use crate::yaml::text::{WHITE, next_token};
 /// Which blank lines after a value would become part of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tail {
+    /// None.
     Closed,
     /// Those with enough white space, as it ends in a block scalar.
     Open,
@@ -18,7 +19,11 @@ impl Tail {
         match node.style() {
             Style::Literal | Style::Folded => {
                 let header = text[next_token(text, node.place().start)..].split(WHITE).next();
-                if header.is_some_and(|it| it.contains('+')) { Self::Keeping } else { Self::Open }
+                if header.is_some_and(|header| header.contains('+')) {
+                    Self::Keeping
+                } else {
+                    Self::Open
+                }
             }
             _ if matches!(node.value, Value::Skimmed(_)) => Self::Open,
             Style::Block | Style::Indivisible => {

@@ -30,7 +30,7 @@ fn removal() {
 }
 
 #[test]
-fn addition_in_the_manner_of_the_text() {
+fn addition_in_the_style_of_the_text() {
     let json = "{\n  \"k\": [\n    \"v\"\n  ]\n}\n";
     for (text, expected) in [
         ("a: 1\n---\nb: 2", "a: 1\n---\nk:\n- v\n---\nb: 2"),

@@ -74,7 +74,7 @@ impl<'r> Writer<'r> {
     fn block(&mut self, value: &Value, column: usize) -> String {
         let indent = " ".repeat(column);
         let mut text = String::new();
-        let shared = self.anchors.iter().flatten().position(|it| is_merged_into(it, value));
+        let shared = self.anchors.iter().flatten().position(|anchor| is_merged_into(anchor, value));
         if let Some(anchor) = shared {
             text = format!("{indent}<<: *a{anchor}\n");
         }
@@ -95,7 +95,7 @@ impl<'r> Writer<'r> {
 
     /// What follows a colon or a dash.
     fn after(&mut self, value: &Value, column: usize, dash: bool) -> String {
-        if let Some(anchor) = self.anchors.iter().flatten().position(|it| it == value) {
+        if let Some(anchor) = self.anchors.iter().flatten().position(|anchor| anchor == value) {
             return format!(" *a{anchor}{}", self.end());
         }
         let anchored = self.anchors.is_some() && self.rng.usize(..3) == 0;

@@ -54,7 +54,7 @@ impl Graph {
 
     /// Marks each error and warning on the first of its objects that the graph shows.
     pub fn mark(&mut self, findings: &[Finding]) {
-        for finding in findings.iter().filter(|it| it.severity > Severity::Info) {
+        for finding in findings.iter().filter(|finding| finding.severity > Severity::Info) {
             let shown = finding.places().find_map(|place| self.by_object.get(&place.object));
             for &index in shown.into_iter().flatten() {
                 self.vertices[index].faults.insert((finding.severity, finding.rule.name));

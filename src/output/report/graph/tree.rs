@@ -22,7 +22,7 @@ fn tree(graph: &Graph, root: usize, shown: &mut [bool]) -> String {
         text += &start;
         text += &vertex.label;
         text += if repeated { " (see above)" } else { "" };
-        let broken = link.and_then(|it| it.broken.as_ref()).map(|why| format!("broken: {why}"));
+        let broken = link.and_then(|link| link.broken.as_ref()).map(|why| format!("broken: {why}"));
         text.extend(
             broken
                 .into_iter()
