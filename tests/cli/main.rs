@@ -18,6 +18,7 @@ mod properties;
 mod rbac;
 mod recipes;
 mod redaction;
+mod released;
 mod run;
 mod self_managed;
 mod settings;
