@@ -31,7 +31,7 @@ fn job(input: &Input) -> Result<Job<'_>> {
 fn render(bytes: &[u8]) -> Result<String> {
     let input = Input::from_stdin(bytes.into())?;
     let redactor = Redactor::new(&input.sources);
-    Ok(match pipeline::render(&job(&input)?, Destination::Stdout, &redactor)?.stdout {
+    Ok(match pipeline::render(&job(&input)?, Destination::Stdout, false, &redactor)?.stdout {
         Stdout::Data(pieces) => pieces.to_string(),
         _ => String::new(),
     })

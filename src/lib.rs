@@ -7,24 +7,24 @@ mod cli;
 mod config;
 mod duration;
 mod error;
+mod evidence;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod input;
 mod k8s;
-mod notice;
-mod obstacle;
 mod output;
 mod path;
 mod pipeline;
 mod pki;
 mod placeholder;
 mod plan;
+mod proof;
 mod recipes;
 mod redirect;
 mod rules;
+mod shell;
 mod source;
 mod topology;
-mod wire;
 mod yaml;
 
 pub use cli::main;

@@ -19,7 +19,7 @@ const LAYERS: &[&[&str]] = &[
     &["output"],
     &["proof"],
     &["rules"],
-    &["plan", "wire"],
+    &["plan"],
     &["topology"],
     &["evidence", "recipes"],
     &["input"],

@@ -58,6 +58,9 @@ pub enum Command {
         /// Show the change and write nothing; exit 1 if there is one
         #[arg(long)]
         diff: bool,
+        /// Also print each conclusion and action, with its evidence
+        #[arg(long)]
+        explain: bool,
     },
     /// Find TLS faults and deadlocks before they are applied
     Check {

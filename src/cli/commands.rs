@@ -20,17 +20,17 @@ pub fn run<'a>(cli: &'a Cli, redactor: &mut Redactor) -> Result<Output<'a>> {
     let data = |text: String| Ok(Stdout::Data(text.into()).into());
     match &cli.command {
         None if io::stdin().is_terminal() => data(Cli::command().render_help().to_string()),
-        None => render(&[], options, Destination::Stdout, redactor),
-        Some(Command::Render { input, in_place, diff }) => {
+        None => render(&[], options, Destination::Stdout, false, redactor),
+        Some(Command::Render { input, in_place, diff, explain }) => {
             let destination = match (diff, in_place) {
                 (true, _) => Destination::Diff,
                 (false, true) => Destination::InPlace,
                 (false, false) => Destination::Stdout,
             };
-            render(&input.paths, options, destination, redactor)
+            render(&input.paths, options, destination, *explain, redactor)
         }
         Some(Command::Overlay { input, output }) => {
-            render(&input.paths, options, Destination::Component(output), redactor)
+            render(&input.paths, options, Destination::Component(output), false, redactor)
         }
         Some(Command::Check { input, format, fail_on }) => {
             let input = read(&input.paths, Destination::Stdout, redactor)?;
@@ -75,13 +75,15 @@ fn render<'a>(
     paths: &[PathBuf],
     options: &Options,
     destination: Destination<'a>,
+    explains: bool,
     redactor: &mut Redactor,
 ) -> Result<Output<'a>> {
     let input = read(paths, destination, redactor)?;
     if destination == Destination::InPlace && !input.is_on_disk() {
         return Err(Error::new("--in-place needs files or directories, not stdin"));
     }
-    let mut output = pipeline::render(&job::prepare(input, options, None)?, destination, redactor)?;
+    let mut output =
+        pipeline::render(&job::prepare(input, options, None)?, destination, explains, redactor)?;
     output.messages += &write(std::mem::take(&mut output.writes))?;
     Ok(output)
 }

@@ -227,6 +227,14 @@ pub struct ServiceSettings {
     pub env: Option<BTreeMap<String, Option<String>>>,
     /// How the server gets its Secret.
     pub secret_access: Option<SecretAccess>,
+    /// Objects that serve only its old certificate and can go, each as `Kind/name`. An init
+    /// container of the server is `initContainer/name`.
+    #[serde(default)]
+    pub remove: Vec<String>,
+    /// Objects that must not keep it from being wired, each as `Kind/name`. They are not taken
+    /// for the maker of its certificate, and what the change does to them is not checked.
+    #[serde(default)]
+    pub ignore: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]

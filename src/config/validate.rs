@@ -49,6 +49,16 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
                 "must be an absolute path",
             )?;
         }
+        for (key, objects) in [("remove", &service.remove), ("ignore", &service.ignore)] {
+            let is_reference = |text: &String| {
+                text.split_once('/').is_some_and(|(kind, name)| {
+                    (kind == "initContainer" || kind.starts_with(char::is_uppercase))
+                        && !name.is_empty()
+                })
+            };
+            let cause = "each must be `Kind/name`, such as `Job/make-cert`";
+            require(objects.iter().all(is_reference), &at(key), cause)?;
+        }
         flags(service.args.as_deref().unwrap_or_default(), &at("args"))?;
     }
     for (index, certificate) in config.certificates.iter().enumerate() {
@@ -83,7 +93,7 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
         let at = |key| format!("recipes.{index}.{key}");
         let mut matches = recipe.matches.iter().chain(&recipe.bootstrap);
         require(
-            matches.all(|it| it.image.is_some() || !it.flags.is_empty()),
+            matches.all(|entry| entry.image.is_some() || !entry.flags.is_empty()),
             &at("match"),
             "each entry needs an `image` or `flags`",
         )?;
@@ -93,7 +103,10 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
             "give both `certFile` and `keyFile`",
         )?;
         require(
-            recipe.min_validity.as_deref().is_none_or(|it| crate::duration::parse(it).is_some()),
+            recipe
+                .min_validity
+                .as_deref()
+                .is_none_or(|text| crate::duration::parse(text).is_some()),
             &at("minValidity"),
             "must be a Go duration",
         )?;

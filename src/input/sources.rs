@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::{FILE_NAMES, Files, Tree, is_kustomization_file};
 use super::{read, resource_list};
 use crate::error::{Error, Result};
+use crate::k8s::Caveat;
 use crate::k8s::{Object, objects_in};
-use crate::obstacle::Obstacle;
 use crate::path::clean_path;
 use crate::source::Source;
 use crate::yaml;
@@ -130,7 +130,7 @@ impl Input {
             for mut object in objects_in(source, index)? {
                 object.file = if role == Role::Stdin { None } else { Some(&source.name) };
                 if role == Role::Linked && writing {
-                    object.caveat = Some(Obstacle::new(
+                    object.caveat = Some(Caveat::new(
                         format!("{} is a symbolic link, and is never written through", source.name),
                         "run certwire where it leads",
                     ));

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::kustomization::{Kustomization, is_within};
 use super::layout::Layout;
+use crate::k8s::Caveat;
 use crate::k8s::{Kind, Object};
-use crate::obstacle::Obstacle;
 use crate::path::parent_dir;
 use crate::yaml::{self, Node, Stream};
 
@@ -62,8 +62,8 @@ pub fn auxiliary_files(kustomization: Kustomization) -> Vec<String> {
 }
 
 /// An obstacle that goes away if certwire is given kustomize's output instead of its files.
-fn needs_build(reason: String) -> Obstacle {
-    Obstacle::new(
+fn needs_build(reason: String) -> Caveat {
+    Caveat::new(
         reason,
         "list certwire under `transformers:` there, or run `kustomize \
          build DIR | certwire overlay --output COMPONENT`",

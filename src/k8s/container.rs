@@ -1,69 +1,52 @@
 //! A container: its image, its flags and environment, and what is mounted where.
 
-use super::{Id, Mount, Workload};
+use super::command_line::{CommandLine, Setting, SettingOrigin};
+use super::object::Id;
+use super::volume::Mount;
+use super::workload::Workload;
 use crate::path::clean_path;
-use crate::yaml::Node;
+use crate::yaml::{Node, Step};
+
+const INIT: &str = "initContainers";
 
 #[derive(Clone, Copy)]
 pub struct Container<'a> {
     pub workload: Workload<'a>,
     /// `containers` or `initContainers`.
-    pub(super) list: &'static str,
-    pub index: usize,
+    list: &'static str,
+    index: usize,
     pub node: &'a Node,
 }
 
-/// A flag or an environment variable.
-#[derive(Debug, Clone)]
-pub struct Setting<'a> {
-    /// As written, with its dashes.
-    pub name: &'a str,
-    /// `None` for a bare flag, or a variable whose value comes from elsewhere.
-    pub value: Option<String>,
-    pub origin: SettingOrigin,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum SettingOrigin {
-    /// At `index` of `command` or `args`. A `separate` value is the next word.
-    Word {
-        list: &'static str,
-        index: usize,
-        separate: bool,
-    },
-    Env(usize),
-    /// Inside a `sh -c` string, where it can be read but not changed.
-    Script,
-}
-
-/// A flag's or variable's name without case and punctuation, for comparing.
-pub fn normalize(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-/// A truth value as Go's flags read it.
-pub fn boolean(text: &str) -> Option<bool> {
-    match text {
-        "1" | "t" | "T" | "true" | "True" | "TRUE" => Some(true),
-        "0" | "f" | "F" | "false" | "False" | "FALSE" => Some(false),
-        _ => None,
-    }
-}
-
-impl Setting<'_> {
-    pub fn is_flag(&self) -> bool {
-        !matches!(self.origin, SettingOrigin::Env(_))
+impl<'a> Workload<'a> {
+    /// The containers that run for as long as the pod does, native sidecars included.
+    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
+        let sidecars = self.listed(INIT).filter(|container| container.is_native_sidecar());
+        self.listed("containers").chain(sidecars)
     }
 
-    /// Its value as a switch. A Go boolean flag takes none from the next word.
-    pub fn switch(&self) -> Option<bool> {
-        match (&self.value, self.origin) {
-            (Some(value), SettingOrigin::Word { separate: true, .. }) => {
-                boolean(value).or(Some(true))
-            }
-            (Some(value), _) => boolean(value),
-            (None, _) => self.is_flag().then_some(true),
-        }
+    /// The containers that run to completion before the others start.
+    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed(INIT).filter(|container| !container.is_native_sidecar())
+    }
+
+    pub fn all_containers(self) -> impl Iterator<Item = Container<'a>> {
+        self.listed(INIT).chain(self.listed("containers"))
+    }
+
+    /// Each `secretKeyRef` and `secretRef` from which a container takes variables.
+    pub fn secret_variables(self) -> impl Iterator<Item = &'a Node> {
+        let references = self.all_containers().flat_map(|Container { node, .. }| {
+            let single =
+                node["env"].items().iter().map(|entry| &entry["valueFrom"]["secretKeyRef"]);
+            single.chain(node["envFrom"].items().iter().map(|entry| &entry["secretRef"]))
+        });
+        references.filter(|reference| reference.is_mapping())
+    }
+
+    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
+        let nodes = self.pod()[list].items().iter().enumerate();
+        nodes.map(move |(index, node)| Container { workload: self, list, index, node })
     }
 }
 
@@ -77,18 +60,15 @@ impl<'a> Container<'a> {
         (self.workload.id(), self.list, self.index)
     }
 
-    /// This container in a draft of its workload.
-    pub fn in_draft(self, draft: &mut Node) -> &mut Node {
-        use crate::yaml::Step::{Index, Key};
-        self.workload.pod_in(draft).at_mut(&[Key(self.list), Index(self.index)])
+    fn is_native_sidecar(self) -> bool {
+        self.node["restartPolicy"].text() == "Always"
     }
 
-    /// The same container as a draft has it.
-    pub fn with_node<'d>(self, node: &'d Node) -> Container<'d>
-    where
-        'a: 'd,
-    {
-        Container { node, ..self }
+    /// This container in a draft of its workload, from which another may have been removed.
+    pub fn in_draft(self, draft: &mut Node) -> &mut Node {
+        let list = self.workload.pod_in(draft).entry(self.list);
+        let moved = list.items().iter().position(|other| other.same_origin(self.node));
+        list.at_mut(&[Step::Index(moved.unwrap_or(self.index))])
     }
 
     /// The image's repository and tag.
@@ -97,107 +77,63 @@ impl<'a> Container<'a> {
         image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""))
     }
 
-    /// `command`, then `args`.
+    /// `command`, then `args`, as they are written.
     pub fn words(self) -> impl Iterator<Item = &'a str> + Clone {
         self.node["command"].strings().chain(self.node["args"].strings())
     }
 
-    /// The text that a shell runs, if the container is started through `sh -c`.
-    pub fn script(self) -> Option<&'a str> {
-        let is_shell =
-            |word: &str| matches!(word.rsplit('/').next(), Some("sh" | "bash" | "ash" | "dash"));
-        let mut options = self.words().skip_while(|word| !is_shell(word)).skip(1);
-        options
-            .find(|word| word.starts_with('-') && !word.starts_with("--") && word.contains('c'))?;
-        options.find(|word| !word.starts_with('-'))
-    }
-
-    /// The words before its first flag, which say what in the image runs.
-    pub fn program(self) -> Vec<&'a str> {
-        let before_flags = |word: &&str| !word.starts_with('-');
-        match self.script() {
-            Some(script) => script.split_whitespace().take_while(before_flags).collect(),
-            None => self.words().take_while(before_flags).collect(),
-        }
-    }
-
-    /// Its environment, then its flags, so that later settings win.
-    pub fn settings(self) -> Vec<Setting<'a>> {
-        let env = self.node["env"].items().iter().enumerate().map(|(index, variable)| Setting {
-            name: variable["name"].text(),
-            value: variable["value"].as_str().map(|value| self.expand(value)),
-            origin: SettingOrigin::Env(index),
+    pub fn command_line(self) -> &'a CommandLine {
+        let Workload { object, .. } = self.workload;
+        let all = object.command_lines.get_or_init(|| {
+            let read = |container: Self| CommandLine::new(container.node, object.namespace);
+            self.workload.all_containers().map(read).collect()
         });
-        let words: Vec<_> = match self.script() {
-            Some(script) => {
-                let words =
-                    script.split_whitespace().map(|word| word.trim_matches(['"', '\'', ';']));
-                words.map(|word| (word, None)).collect()
-            }
-            None => ["command", "args"]
-                .into_iter()
-                .flat_map(|list| {
-                    let words = self.node[list].items().iter().enumerate();
-                    words.map(move |(index, word)| (word.text(), Some((list, index))))
-                })
-                .collect(),
-        };
-        let flags = words.iter().enumerate().filter(|(_, (word, _))| word.starts_with('-'));
-        let flags = flags.map(|(position, &(word, place))| {
-            let next = words.get(position + 1).filter(|(next, other)| {
-                !next.starts_with('-')
-                    && *next != "2>&1"
-                    && other.map(|it| it.0) == place.map(|it| it.0)
-            });
-            let (name, value, separate) = match word.split_once('=') {
-                Some((name, value)) => (name, Some(value), false),
-                None => (word, next.map(|next| next.0), next.is_some()),
-            };
-            let origin = place.map_or(SettingOrigin::Script, |(list, index)| SettingOrigin::Word {
-                list,
-                index,
-                separate,
-            });
-            Setting { name, value: value.map(|value| self.expand(value.trim_matches('"'))), origin }
-        });
-        env.chain(flags).collect()
+        let before = if self.list == INIT { 0 } else { self.workload.pod()[INIT].items().len() };
+        &all[before + self.index]
     }
 
-    /// The last flag called `name`, with one dash or two.
-    pub fn flag(self, name: &str) -> Option<Setting<'a>> {
-        let name = name.trim_start_matches('-');
-        self.settings()
-            .into_iter()
-            .rfind(|it| it.is_flag() && it.name.trim_start_matches('-') == name)
+    pub fn settings(self) -> &'a [Setting] {
+        &self.command_line().settings
     }
 
-    pub fn flag_value(self, name: &str) -> Option<String> {
-        self.flag(name)?.value
+    pub fn flag(self, name: &str) -> Option<&'a Setting> {
+        self.command_line().flag(name)
+    }
+
+    pub fn flag_value(self, name: &str) -> Option<&'a str> {
+        self.flag(name)?.value.as_deref()
     }
 
     pub fn variable(self, name: &str) -> Option<&'a Node> {
         self.node["env"].items().iter().rfind(|variable| variable["name"].text() == name)
     }
 
-    /// Fills in the `$(NAME)` references that the manifest settles.
-    fn expand(self, text: &str) -> String {
-        let mut parts = text.split("$(");
-        let mut expanded = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let known = part.split_once(')').and_then(|(name, rest)| {
-                let variable = self.variable(name)?;
-                let own =
-                    variable["valueFrom"]["fieldRef"]["fieldPath"].text() == "metadata.namespace";
-                let value = if own {
-                    Some(self.workload.object.namespace)
-                } else {
-                    variable["value"].as_str()
-                };
-                Some([value.filter(|value| value.len() < 1024)?, rest])
-            });
-            expanded.extend(known.unwrap_or(["$(", part]));
+    /// Where a setting is written.
+    pub fn node_of(self, setting: &Setting) -> &'a Node {
+        match setting.origin {
+            SettingOrigin::Word { list, index } => &self.node[list][index],
+            SettingOrigin::Env(index) => &self.node["env"][index],
+            SettingOrigin::Script => self.command_node(),
         }
-        expanded
+    }
+
+    /// Where its script or its arguments are written.
+    pub fn command_node(self) -> &'a Node {
+        let words = self.node["command"].items().iter().chain(self.node["args"].items());
+        let script = self.command_line().script.as_ref();
+        let word = match script {
+            Some(_) => words.max_by_key(|word| word.text().len()),
+            None => words.into_iter().next(),
+        };
+        word.unwrap_or(self.node)
+    }
+
+    /// The number of the port that a Service's `targetPort` means, if it is declared here.
+    pub fn declared_port(self, target: &Node) -> Option<i64> {
+        let mut ports = self.node["ports"].items().iter();
+        let port =
+            ports.find(|port| port["name"] == *target || port["containerPort"] == *target)?;
+        port["containerPort"].as_int()
     }
 
     pub fn mounts(self) -> impl Iterator<Item = Mount<'a>> {
@@ -214,5 +150,11 @@ impl<'a> Container<'a> {
         self.mounts()
             .filter(|mount| mount.relative(path).is_some())
             .max_by_key(|mount| mount.path.len())
+    }
+}
+
+impl std::fmt::Display for Container<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "container {} of {}", self.name(), self.workload.object)
     }
 }

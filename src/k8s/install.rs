@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
-use super::{Id, Kind, Object, namespace};
-use crate::obstacle::Obstacle;
+use super::{Caveat, Id, Kind, Object, namespace};
 
 pub struct Install<'a> {
     objects: Vec<Object<'a>>,
@@ -14,6 +13,8 @@ pub struct Install<'a> {
     earlier: HashMap<(Kind, &'a str, &'a str), Option<Id>>,
     /// Earlier, equal definitions of an object in the same source.
     copies: HashMap<Id, Vec<Id>>,
+    /// certwire's earlier output, where a vendor's object has the same name.
+    shadowed: HashMap<Id, Id>,
     /// The host is `kustomize build`, which substitutes `$(VARS)` after the function has run.
     pub in_kustomize: bool,
 }
@@ -22,7 +23,7 @@ impl<'a> Install<'a> {
     /// `namespace` is that of objects that name none. If empty, it is inferred.
     pub fn new(mut objects: Vec<Object<'a>>, namespace: &'a str) -> Self {
         let default =
-            Some(namespace).filter(|it| !it.is_empty()).or_else(|| namespace::infer(&objects));
+            Some(namespace).filter(|name| !name.is_empty()).or_else(|| namespace::infer(&objects));
         for (index, object) in objects.iter_mut().enumerate() {
             object.id = Id(index);
             if object.kind.is_cluster_scoped() {
@@ -34,16 +35,19 @@ impl<'a> Install<'a> {
         let mut install = Self {
             in_kustomize: objects
                 .iter()
-                .any(|it| it.annotation("kustomize.config.k8s.io/id").is_some()),
+                .any(|object| object.annotation("kustomize.config.k8s.io/id").is_some()),
             objects,
             by_kind: HashMap::new(),
             current: HashMap::new(),
             earlier: HashMap::new(),
             copies: HashMap::new(),
+            shadowed: HashMap::new(),
         };
-        // As in an apply, the last definition wins.
-        for index in (0..install.objects.len()).rev() {
-            install.register(Id(index));
+        // As in an apply, the last definition wins. certwire's own objects yield to a vendor's.
+        let last_first = install.objects.iter().rev();
+        let (own, others): (Vec<_>, Vec<_>) = last_first.partition(|object| object.is_own());
+        for id in others.iter().chain(&own).map(|object| object.id).collect::<Vec<_>>() {
+            install.register(id);
         }
         let Self { objects, by_kind, .. } = &mut install;
         for ids in by_kind.values_mut() {
@@ -64,8 +68,9 @@ impl<'a> Install<'a> {
                 return self.note_duplicate(id, last);
             }
             let namespaces = object.previous_identities().map(|(namespace, _)| namespace);
-            let written =
-                Some(object.written_namespace()).filter(|it| !it.is_empty()).unwrap_or("default");
+            let written = Some(object.written_namespace())
+                .filter(|name| !name.is_empty())
+                .unwrap_or("default");
             let moved = (!object.namespace.is_empty()).then_some(written);
             for namespace in namespaces.chain([object.namespace]).chain(moved) {
                 let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
@@ -82,14 +87,18 @@ impl<'a> Install<'a> {
 
     fn note_duplicate(&mut self, id: Id, last: Id) {
         let (this, other) = (&self[id], &self[last]);
+        if this.kind == Kind::Secret && this.is_own() && !other.is_own() {
+            self.shadowed.insert(last, id);
+            return;
+        }
         let caveat = match (this.file, other.file) {
-            (Some(one), Some(two)) if one != two => Obstacle::new(
+            (Some(one), Some(two)) if one != two => Caveat::new(
                 format!("both {one} and {two} define {this}, and two overlays are not one install"),
                 "run certwire on one overlay, or `kustomize build OVERLAY | \
                  certwire overlay --output DIR`",
             ),
             _ if this.node != other.node => {
-                Obstacle::new(format!("{this} is defined twice, differently"), "keep one")
+                Caveat::new(format!("{this} is defined twice, differently"), "keep one")
             }
             _ => return self.copies.entry(last).or_default().push(id),
         };
@@ -117,6 +126,13 @@ impl<'a> Install<'a> {
         let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
         self.get(kind, namespace, name)
             .or_else(|| Some(&self[(*self.earlier.get(&(kind, namespace, name))?)?]))
+    }
+
+    /// The object of this identity that an earlier run emitted.
+    pub fn own(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Object<'a>> {
+        let object = self.resolve(kind, namespace, name)?;
+        let shadowed = self.shadowed.get(&object.id).map(|&id| &self[id]);
+        shadowed.or(object.is_own().then_some(object))
     }
 
     /// Equal definitions of an object, which must change with it.

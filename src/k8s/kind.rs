@@ -32,6 +32,23 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// The kinds that can hold a `caBundle`.
+    pub const CONSUMERS: [Self; 4] = [
+        Self::MutatingWebhookConfiguration,
+        Self::ValidatingWebhookConfiguration,
+        Self::CustomResourceDefinition,
+        Self::ApiService,
+    ];
+    pub const WORKLOADS: [Self; 7] = [
+        Self::Deployment,
+        Self::StatefulSet,
+        Self::DaemonSet,
+        Self::ReplicaSet,
+        Self::Pod,
+        Self::Job,
+        Self::CronJob,
+    ];
+
     pub fn of(api_version: &str, kind: &str) -> Self {
         const RBAC: &str = "rbac.authorization.k8s.io";
         const ADMISSION: &str = "admissionregistration.k8s.io";
@@ -65,6 +82,38 @@ impl Kind {
         }
     }
 
+    /// As `kind` spells it; empty for [`Self::Other`].
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Namespace => "Namespace",
+            Self::Service => "Service",
+            Self::Secret => "Secret",
+            Self::ConfigMap => "ConfigMap",
+            Self::ServiceAccount => "ServiceAccount",
+            Self::Pod => "Pod",
+            Self::Deployment => "Deployment",
+            Self::StatefulSet => "StatefulSet",
+            Self::DaemonSet => "DaemonSet",
+            Self::ReplicaSet => "ReplicaSet",
+            Self::Job => "Job",
+            Self::CronJob => "CronJob",
+            Self::Role => "Role",
+            Self::RoleBinding => "RoleBinding",
+            Self::ClusterRole => "ClusterRole",
+            Self::ClusterRoleBinding => "ClusterRoleBinding",
+            Self::MutatingWebhookConfiguration => "MutatingWebhookConfiguration",
+            Self::ValidatingWebhookConfiguration => "ValidatingWebhookConfiguration",
+            Self::CustomResourceDefinition => "CustomResourceDefinition",
+            Self::ApiService => "APIService",
+            Self::NetworkPolicy => "NetworkPolicy",
+            Self::Certificate => "Certificate",
+            Self::Issuer => "Issuer",
+            Self::ClusterIssuer => "ClusterIssuer",
+            Self::Kustomization => "Kustomization",
+            Self::Other => "",
+        }
+    }
+
     pub fn is_cluster_scoped(self) -> bool {
         self.consumer_resource().is_some()
             || matches!(
@@ -74,6 +123,17 @@ impl Kind {
                     | Self::ClusterRoleBinding
                     | Self::ClusterIssuer
             )
+    }
+
+    pub fn is_rbac(self) -> bool {
+        matches!(
+            self,
+            Self::ServiceAccount
+                | Self::Role
+                | Self::RoleBinding
+                | Self::ClusterRole
+                | Self::ClusterRoleBinding
+        )
     }
 
     pub fn is_webhook_configuration(self) -> bool {

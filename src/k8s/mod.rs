@@ -1,19 +1,31 @@
-//! Read-only views of Kubernetes objects: identity, workloads, flags, volumes, selectors and RBAC.
+//! Read-only views of the kinds that matter, and effective RBAC.
 
+mod certificate;
+pub mod command_line;
+pub mod consumer;
 mod container;
+pub mod field;
 mod install;
+mod issuance;
 mod kind;
 mod namespace;
 mod object;
+pub mod permissions;
 pub mod rbac;
 pub mod secret;
 pub mod selector;
+pub mod service;
 mod volume;
 mod workload;
 
-pub use container::{Container, Setting, SettingOrigin, boolean, normalize};
+pub use certificate::Certificate;
+pub use command_line::{CommandLine, Setting, SettingOrigin, boolean};
+pub use consumer::{Bundle, Call, Consumer, INJECT_CA_FROM};
+pub use container::Container;
 pub use install::Install;
+pub use issuance::{Issuance, Signer};
 pub use kind::Kind;
-pub use object::{Id, Object, Origin, objects_in};
-pub use volume::{Mount, SecretSource};
+pub use object::{Caveat, Id, Object, Origin, PROVIDER_ANNOTATION, objects_in};
+pub use selector::Answer;
+pub use volume::{Mount, SecretSource, secret_sources};
 pub use workload::{Workload, Workloads};

@@ -8,7 +8,8 @@ use crate::yaml::Node;
 
 /// The one namespace that all references agree on. A stream is applied with one `--namespace`.
 pub fn infer<'a>(objects: &[Object<'a>]) -> Option<&'a str> {
-    let known: HashSet<_> = objects.iter().map(|it| (it.kind, it.namespace, it.name)).collect();
+    let known: HashSet<_> =
+        objects.iter().map(|object| (object.kind, object.namespace, object.name)).collect();
     let mut votes = BTreeSet::new();
     let mut vote = |kind, reference: &'a Node| {
         let (namespace, name) = (reference["namespace"].text(), reference["name"].text());
@@ -50,7 +51,7 @@ fn selecting_services<'a>(objects: &[Object<'a>]) -> BTreeSet<&'a str> {
     };
     let services = objects.iter().filter(|object| object.kind == Kind::Service);
     services
-        .filter(|it| all_in(it, "") && !all_in(it, it.namespace))
-        .map(|it| it.namespace)
+        .filter(|service| all_in(service, "") && !all_in(service, service.namespace))
+        .map(|service| service.namespace)
         .collect()
 }

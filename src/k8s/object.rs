@@ -1,24 +1,48 @@
 //! One object of the input, and how objects are found in a source.
 
+use std::cell::OnceCell;
 use std::fmt;
+use std::rc::Rc;
 
-use super::Kind;
+use super::command_line::CommandLine;
+use super::kind::Kind;
 use crate::error::Result;
-use crate::obstacle::Obstacle;
 use crate::source::Source;
 use crate::yaml::Node;
 
-/// An object's position in its [`super::Install`].
+/// Marks the objects that certwire emits. The value is the provider.
+pub const PROVIDER_ANNOTATION: &str = "certwire.dev/provider";
+
+/// An object's position in its install.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub(super) usize);
 
+impl Id {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
 /// Where an object is written.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Origin {
     pub source: usize,
     pub document: usize,
     /// Its index in each enclosing list, outermost first.
     pub items: Vec<usize>,
+}
+
+/// Why an object must be left alone, and what the user can do about that.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caveat {
+    pub reason: String,
+    pub remedy: String,
+}
+
+impl Caveat {
+    pub fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { reason: reason.into(), remedy: remedy.into() }
+    }
 }
 
 #[derive(Clone)]
@@ -33,9 +57,11 @@ pub struct Object<'a> {
     /// The file it lives in, if the host has files.
     pub file: Option<&'a str>,
     /// Why what is written here may not be what reaches the cluster. Such objects are left alone.
-    pub caveat: Option<Obstacle>,
+    pub caveat: Option<Caveat>,
     /// Why the object must not be removed.
-    pub pinned: Option<Obstacle>,
+    pub pinned: Option<Caveat>,
+    /// Those of its containers, parsed when first needed.
+    pub command_lines: OnceCell<Rc<[CommandLine]>>,
 }
 
 impl<'a> Object<'a> {
@@ -50,7 +76,35 @@ impl<'a> Object<'a> {
             file: None,
             caveat: None,
             pinned: None,
+            command_lines: OnceCell::new(),
         }
+    }
+
+    /// The same object with other contents.
+    pub fn with_node(&self, node: &'a Node) -> Self {
+        Self { node, command_lines: OnceCell::new(), ..self.clone() }
+    }
+
+    /// Whether an earlier run of certwire emitted it.
+    pub fn is_own(&self) -> bool {
+        self.annotation(PROVIDER_ANNOTATION).is_some()
+    }
+
+    /// The owner reference of the controller that keeps it as it is.
+    pub fn controller(&self) -> Option<&'a Node> {
+        let mut owners = self.node["metadata"]["ownerReferences"].items().iter();
+        owners.find(|owner| owner["controller"].is_true())
+    }
+
+    /// Whether Helm or Argo CD runs it as a hook, and so makes it anew for each release.
+    pub fn is_hook(&self) -> bool {
+        ["helm.sh/hook", "argocd.argoproj.io/hook"].iter().any(|key| self.annotation(key).is_some())
+    }
+
+    /// Whether only `helm test` runs it.
+    pub fn is_test(&self) -> bool {
+        self.annotation("helm.sh/hook")
+            .is_some_and(|events| matches!(events, "test" | "test-success"))
     }
 
     pub fn kind_name(&self) -> &'a str {
@@ -101,6 +155,15 @@ impl<'a> Object<'a> {
             "" => self.name.into(),
             namespace => format!("{namespace}/{}", self.name),
         }
+    }
+
+    /// Whether `references` has it as `Kind/name` or `Kind/namespace/name`, by any of its names.
+    pub fn is_listed_in(&self, references: &[String]) -> bool {
+        references.iter().filter_map(|reference| reference.split_once('/')).any(|(kind, rest)| {
+            let (namespace, name) = rest.split_once('/').unwrap_or((self.namespace, rest));
+            (kind, namespace) == (self.kind_name(), self.namespace)
+                && self.names().any(|own| own == name)
+        })
     }
 
     /// `Kind/namespace/name`, as reports and `ignore` name it.

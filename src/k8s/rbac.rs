@@ -2,47 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::permissions::{Grant, Permissions, Request};
 use super::selector::{self, Answer, Labels};
-use super::{Id, Install, Kind, Object, Workload};
+use super::{Id, Install, Kind, Object, Workload, Workloads};
 use crate::placeholder;
 use crate::yaml::Node;
 
-pub const WRITE: [&str; 3] = ["create", "update", "patch"];
-/// The kinds that register a server with the API server, and do nothing else.
-pub const REGISTRATIONS: [Kind; 3] =
-    [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration, Kind::ApiService];
-pub const AUTH_DELEGATOR: &str = "system:auth-delegator";
-pub const AUTH_READER: &str = "extension-apiserver-authentication-reader";
-pub const AUTH_CONFIG_MAP: &str = "extension-apiserver-authentication";
-
 /// A ServiceAccount's namespace and name. It need not be in the input.
 pub type Account<'a> = (&'a str, &'a str);
-
-#[derive(Clone, Copy)]
-pub struct Request<'r> {
-    pub group: &'r str,
-    pub resource: &'r str,
-    /// Empty for cluster-scoped resources.
-    pub namespace: &'r str,
-    /// Empty for any name.
-    pub name: &'r str,
-}
-
-impl<'r> Request<'r> {
-    pub fn cluster(group: &'r str, resource: &'r str) -> Self {
-        Self { group, resource, namespace: "", name: "" }
-    }
-
-    pub fn secret(namespace: &'r str, name: &'r str) -> Self {
-        Self { group: "", resource: "secrets", namespace, name }
-    }
-
-    /// A webhook configuration, CRD or APIService.
-    pub fn consumer(kind: Kind, name: &'r str) -> Self {
-        let (group, resource) = kind.consumer_resource().unwrap_or_default();
-        Self { group, resource, namespace: "", name }
-    }
-}
 
 pub struct Rbac<'a> {
     install: &'a Install<'a>,
@@ -53,16 +20,21 @@ pub struct Rbac<'a> {
     aggregated: HashMap<Id, Vec<&'a Object<'a>>>,
     /// By each name that they have had; `None` where several have had it.
     accounts: HashMap<&'a str, Option<Account<'a>>>,
+    /// Of each account that a workload runs as.
+    effective: HashMap<Account<'a>, Permissions<'a>>,
+    none: Permissions<'a>,
 }
 
 impl<'a> Rbac<'a> {
-    pub fn new(install: &'a Install<'a>) -> Self {
+    pub fn new(install: &'a Install<'a>, workloads: &Workloads<'a>) -> Self {
         let mut rbac = Self {
             install,
             bindings: HashMap::new(),
             group_bindings: HashMap::new(),
             aggregated: HashMap::new(),
             accounts: HashMap::new(),
+            effective: HashMap::new(),
+            none: Permissions::default(),
         };
         for object in install.all(Kind::ServiceAccount) {
             let account = Some((object.namespace, object.name));
@@ -101,6 +73,13 @@ impl<'a> Rbac<'a> {
                 rbac.aggregated.entry(role.id).or_default().extend(parts);
             }
         }
+        for workload in workloads.all() {
+            let account = rbac.account(workload);
+            if !rbac.effective.contains_key(&account) {
+                let permissions = rbac.collect(account);
+                rbac.effective.insert(account, permissions);
+            }
+        }
         rbac
     }
 
@@ -136,8 +115,38 @@ impl<'a> Rbac<'a> {
     }
 
     /// What `workload`'s account is granted.
-    pub fn permissions(&self, workload: Workload<'a>) -> Permissions<'a> {
-        let account = self.account(workload);
+    pub fn permissions(&self, workload: Workload<'a>) -> &Permissions<'a> {
+        self.effective.get(&self.account(workload)).unwrap_or(&self.none)
+    }
+
+    /// Whether a workload runs as `account`.
+    pub fn is_in_use(&self, account: Account) -> bool {
+        self.effective.contains_key(&account)
+    }
+
+    /// Whether `role` is, or is labelled to be, a part of an aggregating ClusterRole.
+    pub fn may_be_aggregated(&self, role: &Object) -> bool {
+        role.labels().entries().any(|(key, _)| key.contains("/aggregate-"))
+            || self.aggregated.values().flatten().any(|part| part.id == role.id)
+    }
+
+    /// Whether `workload` may have rights that the input does not show.
+    pub fn has_unseen_rights(&self, workload: Workload<'a>) -> bool {
+        let (permissions, (namespace, name)) = (self.permissions(workload), self.account(workload));
+        let is_defined = self.install.get(Kind::ServiceAccount, namespace, name).is_some();
+        permissions.is_partial()
+            || (permissions.grants.is_empty() && !is_defined && name != "default")
+    }
+
+    /// Whether `workload` may do one of `verbs`.
+    pub fn allows(&self, workload: Workload<'a>, verbs: &[&str], request: Request) -> Answer {
+        match self.permissions(workload).allows_any(verbs, request) {
+            false if self.has_unseen_rights(workload) => Answer::Unknown,
+            allowed => allowed.into(),
+        }
+    }
+
+    fn collect(&self, account: Account<'a>) -> Permissions<'a> {
         let groups = [
             "system:authenticated",
             "system:serviceaccounts",
@@ -162,118 +171,4 @@ impl<'a> Rbac<'a> {
         }
         permissions
     }
-}
-
-/// One rule of a role, as a binding grants it.
-pub struct Grant<'a> {
-    pub binding: &'a Object<'a>,
-    pub role: &'a Object<'a>,
-    pub rule: &'a Node,
-}
-
-impl Grant<'_> {
-    pub fn allows(&self, verb: &str, request: Request) -> bool {
-        let covers =
-            |field: &str, wanted| self.rule[field].lists(wanted) || self.rule[field].lists("*");
-        let names = &self.rule["resourceNames"];
-        reaches(self.binding, request)
-            && covers("verbs", verb)
-            && covers("apiGroups", request.group)
-            && covers("resources", request.resource)
-            && (names.items().is_empty() || request.name.is_empty() || names.lists(request.name))
-    }
-}
-
-fn reaches(binding: &Object, request: Request) -> bool {
-    binding.kind == Kind::ClusterRoleBinding
-        || (binding.namespace == request.namespace
-            && (request.group.is_empty() || !request.namespace.is_empty()))
-}
-
-#[derive(Default)]
-pub struct Permissions<'a> {
-    pub grants: Vec<Grant<'a>>,
-    /// Bindings to roles that are not in the input, such as the built-in ones.
-    pub absent_roles: Vec<&'a Object<'a>>,
-}
-
-impl Permissions<'_> {
-    pub fn allows(&self, verb: &str, request: Request) -> bool {
-        self.grants.iter().any(|grant| grant.allows(verb, request))
-            || self
-                .absent_roles
-                .iter()
-                .any(|binding| built_in(binding, verb, request) == Some(true))
-    }
-
-    pub fn allows_any(&self, verbs: &[&str], request: Request) -> bool {
-        verbs.iter().any(|verb| self.allows(verb, request))
-    }
-
-    pub fn may_write(&self, request: Request) -> bool {
-        self.allows_any(&WRITE, request)
-    }
-
-    /// Whether a rule names the resource. That shows intent, where a wildcard does not.
-    pub fn intends(&self, verbs: &[&str], request: Request) -> bool {
-        let mut naming =
-            self.grants.iter().filter(|grant| grant.rule["resources"].lists(request.resource));
-        naming.any(|grant| verbs.iter().any(|verb| grant.allows(verb, request)))
-    }
-
-    /// Whether it `intends` one of `verbs` on webhook configurations or APIServices.
-    pub fn intends_to_register(&self, verbs: &[&str]) -> bool {
-        REGISTRATIONS.iter().any(|&kind| self.intends(verbs, Request::consumer(kind, "")))
-    }
-
-    /// Whether a role that is neither in the input nor built in may grant more.
-    pub fn is_partial(&self) -> bool {
-        self.absent_roles
-            .iter()
-            .any(|binding| built_in(binding, "", Request::cluster("", "")).is_none())
-    }
-
-    pub fn may_approve_csrs(&self) -> bool {
-        let approval =
-            Request::cluster("certificates.k8s.io", "certificatesigningrequests/approval");
-        self.intends(&["update", "patch"], approval)
-    }
-
-    /// Whether an aggregated server can have the API server authenticate and authorize for it.
-    pub fn may_delegate(&self) -> bool {
-        self.allows("create", Request::cluster("authentication.k8s.io", "tokenreviews"))
-            && self
-                .allows("create", Request::cluster("authorization.k8s.io", "subjectaccessreviews"))
-    }
-
-    /// Whether an aggregated server can read the CA of the API server's proxy.
-    pub fn may_read_auth_config(&self) -> bool {
-        self.allows(
-            "get",
-            Request {
-                group: "",
-                resource: "configmaps",
-                namespace: "kube-system",
-                name: AUTH_CONFIG_MAP,
-            },
-        )
-    }
-}
-
-/// What a role that every cluster has says to a request; `None` if it is no such role.
-fn built_in(binding: &Object, verb: &str, request: Request) -> Option<bool> {
-    let reads = matches!(verb, "get" | "list" | "watch");
-    let allowed = match binding.node["roleRef"]["name"].text() {
-        "cluster-admin" => true,
-        "admin" | "edit" => matches!(request.resource, "secrets" | "configmaps"),
-        "view" => reads && request.resource == "configmaps",
-        AUTH_DELEGATOR => {
-            verb == "create" && matches!(request.resource, "tokenreviews" | "subjectaccessreviews")
-        }
-        AUTH_READER => {
-            reads && request.name == AUTH_CONFIG_MAP && binding.kind == Kind::RoleBinding
-        }
-        _ => return None,
-    };
-    Some(allowed && reaches(binding, request))
 }

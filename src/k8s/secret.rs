@@ -9,6 +9,40 @@ pub const CERT_KEY: &str = "tls.crt";
 pub const KEY_KEY: &str = "tls.key";
 pub const CA_KEY: &str = "ca.crt";
 
+/// A file of a pair.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Cert,
+    Key,
+    Ca,
+}
+
+impl Part {
+    pub const ALL: [Self; 3] = [Self::Cert, Self::Key, Self::Ca];
+
+    /// The key under which cert-manager writes it.
+    pub fn issued_key(self) -> &'static str {
+        match self {
+            Self::Cert => CERT_KEY,
+            Self::Key => KEY_KEY,
+            Self::Ca => CA_KEY,
+        }
+    }
+
+    pub fn of_issued_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|part| part.issued_key() == key)
+    }
+
+    /// As messages name it.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Cert => "certificate",
+            Self::Key => "private key",
+            Self::Ca => "CA",
+        }
+    }
+}
+
 pub fn keys<'a>(secret: &Object<'a>) -> impl Iterator<Item = &'a str> {
     secret.node["data"].entries().chain(secret.node["stringData"].entries()).map(|(key, _)| key)
 }

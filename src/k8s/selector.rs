@@ -6,7 +6,8 @@ use kube_core::{Expression, SelectorExt};
 
 use crate::yaml::Node;
 
-/// Ordered so that `min` is "and" and `max` is "or".
+/// Whether something holds, where the input may not say. Ordered so that `min` is "and" and `max`
+/// is "or".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Answer {
     No,
@@ -40,11 +41,13 @@ pub fn selects(selector: &Node, labels: &Labels) -> Answer {
     let equalities = selector["matchLabels"]
         .entries()
         .map(|(key, value)| (key, Some(Expression::Equal(key.into(), value.text().into()))));
-    let requirements =
-        selector["matchExpressions"].items().iter().map(|it| (it["key"].text(), expression(it)));
+    let requirements = selector["matchExpressions"]
+        .items()
+        .iter()
+        .map(|entry| (entry["key"].text(), expression(entry)));
     let answer = |(key, expression): (&str, Option<Expression>)| match expression {
-        Some(it) if labels.complete || labels.known.contains_key(key) => {
-            it.matches(&labels.known).into()
+        Some(expression) if labels.complete || labels.known.contains_key(key) => {
+            expression.matches(&labels.known).into()
         }
         _ => Answer::Unknown,
     };

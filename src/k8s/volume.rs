@@ -11,7 +11,8 @@ pub struct SecretSource<'a> {
     pub node: &'a Node,
 }
 
-pub(super) fn secret_sources(
+/// The Secrets in one volume.
+pub fn secret_sources(
     volume_index: usize,
     volume: &Node,
 ) -> impl Iterator<Item = SecretSource<'_>> {
@@ -90,6 +91,13 @@ impl<'a> Mount<'a> {
         self.volume.get("emptyDir").is_some() || self.volume.entries().count() == 1
     }
 
+    /// The volume's ConfigMaps, each with its `name` and any `items`.
+    pub fn config_maps(&self) -> impl Iterator<Item = &'a Node> + use<'a> {
+        let holders =
+            std::iter::once(self.volume).chain(self.volume["projected"]["sources"].items());
+        holders.map(|holder| &holder["configMap"]).filter(|source| source.is_mapping())
+    }
+
     /// `path` below the mount point; empty for the mount point itself.
     pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
         let rest = path.strip_prefix(self.path.trim_end_matches('/'))?;
@@ -105,7 +113,9 @@ impl<'a> Mount<'a> {
     /// The Secret and the key that `path` opens. The key is `None` if `items` hides it.
     pub fn secret_behind(&self, path: &str) -> Option<(SecretSource<'a>, Option<String>)> {
         let file = self.file(path)?;
-        let listed = self.secrets().find(|it| !it.items().is_empty() && it.key_of(&file).is_some());
+        let listed = self
+            .secrets()
+            .find(|source| !source.items().is_empty() && source.key_of(&file).is_some());
         let source = listed.or_else(|| self.secrets().min_by_key(|source| source.items().len()))?;
         Some((source, source.key_of(&file).map(String::from)))
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::volume::secret_sources;
-use super::{Container, Id, Install, Kind, Object, SecretSource};
+use super::{Id, Install, Kind, Object, SecretSource};
 use crate::yaml::{Node, Step};
 
 #[derive(Clone, Copy)]
@@ -13,16 +13,6 @@ pub struct Workload<'a> {
 }
 
 impl<'a> Workload<'a> {
-    const KINDS: [Kind; 7] = [
-        Kind::Deployment,
-        Kind::StatefulSet,
-        Kind::DaemonSet,
-        Kind::ReplicaSet,
-        Kind::Pod,
-        Kind::Job,
-        Kind::CronJob,
-    ];
-
     pub fn new(object: &'a Object<'a>) -> Self {
         use Step::Key;
         let template: &[Step] = match object.kind {
@@ -49,7 +39,12 @@ impl<'a> Workload<'a> {
 
     /// The pod spec in a draft of this workload.
     pub fn pod_in(self, draft: &mut Node) -> &mut Node {
-        draft.at_mut(self.template).entry("spec")
+        self.template_in(draft).entry("spec")
+    }
+
+    /// The pod template in a draft of this workload.
+    pub fn template_in(self, draft: &mut Node) -> &mut Node {
+        draft.at_mut(self.template)
     }
 
     pub fn pod_labels(self) -> &'a Node {
@@ -61,25 +56,13 @@ impl<'a> Workload<'a> {
         names.into_iter().find(|name| !name.is_empty()).unwrap_or("default")
     }
 
-    pub fn containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.listed("containers")
-    }
-
-    pub fn init_containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.listed("initContainers")
-    }
-
-    pub fn all_containers(self) -> impl Iterator<Item = Container<'a>> {
-        self.init_containers().chain(self.containers())
-    }
-
-    fn listed(self, list: &'static str) -> impl Iterator<Item = Container<'a>> {
-        let nodes = self.pod()[list].items().iter().enumerate();
-        nodes.map(move |(index, node)| Container { workload: self, list, index, node })
-    }
-
     pub fn volumes(self) -> &'a [Node] {
         self.pod()["volumes"].items()
+    }
+
+    /// Whether its pods do not start until this Secret exists.
+    pub fn waits_for_secret(self, name: &str) -> bool {
+        self.secret_sources().any(|source| source.name() == name && !source.is_optional())
     }
 
     /// The Secrets in its volumes, projected ones included.
@@ -96,14 +79,14 @@ pub struct Workloads<'a> {
 impl<'a> Workloads<'a> {
     pub fn new(install: &'a Install<'a>) -> Self {
         // `kubectl get all` also lists what controllers made from the templates.
-        let is_copy = |it: &Object| {
-            matches!(it.kind, Kind::Pod | Kind::ReplicaSet)
-                && !it.node["metadata"]["ownerReferences"].items().is_empty()
+        let is_copy = |object: &Object| {
+            matches!(object.kind, Kind::Pod | Kind::ReplicaSet)
+                && !object.node["metadata"]["ownerReferences"].items().is_empty()
         };
-        let all: Vec<_> = Workload::KINDS
+        let all: Vec<_> = Kind::WORKLOADS
             .iter()
             .flat_map(|&kind| install.all(kind))
-            .filter(|it| !is_copy(it))
+            .filter(|object| !is_copy(object))
             .map(Workload::new)
             .collect();
         let mut by_label: HashMap<_, Vec<_>> = HashMap::new();
@@ -129,7 +112,7 @@ impl<'a> Workloads<'a> {
         });
         let rarest = carriers.min_by_key(|carriers| carriers.len()).unwrap_or_default();
         let fits =
-            |it: &Workload| labels.entries().all(|(key, value)| it.pod_labels()[key] == *value);
+            |pods: &Workload| labels.entries().all(|(key, value)| pods.pod_labels()[key] == *value);
         rarest.iter().map(|&index| self.all[index]).filter(fits).collect()
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::job::{Job, vendor_notices};
 use super::output::{Output, Stdout};
 use crate::error::Result;
-use crate::notice::Notice;
-use crate::output::report::{self, Format, GraphFormat};
+use crate::output::report::{self, Format, GraphFormat, Locator};
+use crate::plan::Notice;
 use crate::topology::Topology;
 
 pub fn check(job: &Job, format: Format) -> Result<Output<'static>> {
@@ -21,7 +21,14 @@ pub fn check(job: &Job, format: Format) -> Result<Output<'static>> {
         Format::Json | Format::Sarif => Stdout::Json(report),
         Format::Text | Format::Github => Stdout::Text(report),
     };
-    Ok(Output { messages: report::notices(&notices, &install), failed, ..stdout.into() })
+    Ok(Output {
+        messages: report::notices(
+            &notices,
+            Locator { install: &install, sources: &job.input.sources },
+        ),
+        failed,
+        ..stdout.into()
+    })
 }
 
 pub fn graph(job: &Job, format: GraphFormat) -> Result<Output<'static>> {

@@ -8,13 +8,14 @@ use crate::config::{Config, FailOn, Recipe};
 use crate::error::{Error, Result};
 use crate::input::{Input, Tree};
 use crate::k8s::{Install, Kind, Object, secret};
-use crate::notice::{Notice, Severity};
 use crate::pki::mint::Authority;
+use crate::plan::{self, Environment, Outcome};
+use crate::plan::{Notice, Severity};
+use crate::proof;
 use crate::recipes;
 use crate::redirect::Redirect;
 use crate::rules::{self, Finding};
 use crate::topology::Topology;
-use crate::wire::{self, Environment, Outcome};
 
 pub struct Job<'a> {
     pub(super) input: &'a Input,
@@ -57,7 +58,7 @@ impl<'a> Job<'a> {
 
     /// Decides what changes. Every command plans through this function.
     pub(super) fn plan(&self, topology: &Topology, environment: &Environment) -> Outcome {
-        wire::plan(topology, environment)
+        plan::plan(topology, environment, &|plan| proof::prove(topology, plan, self.now))
     }
 
     /// `is_saved` says that the output is kept, so the next run will see what this one mints.

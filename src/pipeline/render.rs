@@ -9,9 +9,10 @@ use crate::error::Result;
 use crate::input::resource_list;
 use crate::output::files::{self, FileChange};
 use crate::output::redact::Redactor;
+use crate::output::report::Locator;
 use crate::output::{self, component, report, stream};
+use crate::plan::Outcome;
 use crate::plan::overlay_paths;
-use crate::wire::Outcome;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Destination<'a> {
@@ -21,11 +22,14 @@ pub enum Destination<'a> {
     Component(&'a Path),
 }
 
+/// `explains` adds each conclusion and action to the messages.
+///
 /// `redactor` is for the `results` of a ResourceList: they are messages, but they leave inside
 /// the data, where the caller cannot redact them.
 pub fn render<'a>(
     job: &Job<'a>,
     destination: Destination<'a>,
+    explains: bool,
     redactor: &Redactor,
 ) -> Result<Output<'a>> {
     let input = job.input;
@@ -44,15 +48,17 @@ pub fn render<'a>(
         let redirected = overlay_paths::rewrite(&tree, &install, &job.redirects, &mut outcome.plan);
         outcome.notices.extend(redirected.into_iter().chain(vendor_notices(&tree)));
     }
-    let Outcome { mut plan, notices, incomplete, .. } = outcome;
+    let Outcome { mut plan, reports, notices, incomplete } = outcome;
     if destination == Destination::Stdout && !is_function {
         // Hosts drop local configuration, but `kubectl apply` would send the CA's key.
         plan.removals.extend(job.ca_secret(&install)?.map(|secret| secret.id));
     }
     plan.settle(&install);
 
+    let locator = Locator { install: &install, sources: &input.sources };
+    let explanation = if explains { report::explanation(&reports, locator) } else { String::new() };
     let mut output = Output {
-        messages: report::notices(&notices, &install),
+        messages: explanation + &report::notices(&notices, locator),
         failed: (job.config.strict && incomplete) || job.fails_on(&findings),
         ..Output::default()
     };
@@ -63,7 +69,7 @@ pub fn render<'a>(
     }
     match destination {
         Destination::Stdout if is_function => {
-            let results = report::results(&notices, &findings, &install);
+            let results = report::results(&notices, &findings, locator);
             let results = results.iter().map(|result| redactor.node(result)).collect();
             output.stdout =
                 Stdout::Data(output::resource_list::render(input, &tree, &install, plan, results)?);

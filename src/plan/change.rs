@@ -1,6 +1,6 @@
 //! A transaction on a plan.
 
-use super::{Addition, Plan};
+use super::edits::{Addition, Plan};
 use crate::k8s::{Id, Install, Kind, Object};
 use crate::yaml::Node;
 
@@ -20,8 +20,14 @@ impl<'p> Change<'p> {
         self.plan.edits.entry(object.id).or_insert_with(|| self.base.current(object).clone())
     }
 
-    pub fn remove(&mut self, object: &Object) {
-        self.plan.removals.insert(object.id);
+    /// The object as it stands so far.
+    pub fn current<'s>(&'s self, object: &'s Object) -> &'s Node {
+        self.plan.edits.get(&object.id).unwrap_or_else(|| self.base.current(object))
+    }
+
+    /// Says whether the object was still there.
+    pub fn remove(&mut self, object: &Object) -> bool {
+        !self.base.removals.contains(&object.id) && self.plan.removals.insert(object.id)
     }
 
     pub fn is_removed(&self, object: &Object) -> bool {
@@ -29,28 +35,18 @@ impl<'p> Change<'p> {
     }
 
     pub fn add(&mut self, node: Node, beside: Id) {
-        let addition = Addition { node, beside };
-        self.plan.added.insert((
-            addition.kind(),
-            addition.namespace().into(),
-            addition.name().into(),
-        ));
-        self.plan.additions.push(addition);
+        self.plan.additions.push(Addition { node, beside });
     }
 
-    /// An object that this change adds.
-    pub fn added(&mut self, kind: Kind, namespace: &str, name: &str) -> Option<&mut Node> {
-        let same =
-            |it: &&mut Addition| (it.kind(), it.namespace(), it.name()) == (kind, namespace, name);
-        self.plan.additions.iter_mut().find(same).map(|addition| &mut addition.node)
+    /// Takes an identity for an object that this change emits, and says whether it was free.
+    pub fn claim(&mut self, kind: Kind, namespace: &str, name: &str) -> bool {
+        !self.is_claimed(kind, namespace, name)
+            && self.plan.emitted.insert((kind, namespace.into(), name.into()))
     }
 
-    /// Whether an object of this identity will be in the output.
-    pub fn is_taken(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+    pub fn is_claimed(&self, kind: Kind, namespace: &str, name: &str) -> bool {
         let identity = (kind, namespace.into(), name.into());
-        self.install.get(kind, namespace, name).is_some_and(|object| !self.is_removed(object))
-            || self.plan.added.contains(&identity)
-            || self.base.added.contains(&identity)
+        self.plan.emitted.contains(&identity) || self.base.emitted.contains(&identity)
     }
 
     pub fn finish(mut self) -> Plan {

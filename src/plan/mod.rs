@@ -1,111 +1,35 @@
-//! Additions, removals and edits as data. Applied to text they are a render; as patches, an
-//! overlay.
+//! Decides what changes. Each group of servers is wired completely or left exactly as it was.
 
+mod action;
+mod bootstrap;
+mod cert_manager;
 mod change;
+mod consumers;
+mod container;
+mod edits;
+mod extra;
+mod gate;
+mod harden;
+mod hint;
+mod keys;
+mod leaf;
+mod migrate;
+mod mounts;
+mod notice;
+mod offline;
+mod old_keys;
 pub mod overlay_paths;
+mod planner;
+mod preflight;
+mod prune;
+mod rbac;
+mod repair;
+mod scope;
+mod switches;
+mod wiring;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-
-pub use change::Change;
-
-use crate::k8s::{Id, Install, Kind, Object};
-use crate::yaml::Node;
-
-#[derive(Default)]
-pub struct Plan {
-    /// Changed clones of objects.
-    pub edits: BTreeMap<Id, Node>,
-    pub removals: BTreeSet<Id>,
-    pub additions: Vec<Addition>,
-    added: HashSet<(Kind, String, String)>,
-}
-
-pub struct Addition {
-    pub node: Node,
-    /// The object that it is written next to.
-    pub beside: Id,
-}
-
-impl Addition {
-    pub fn kind(&self) -> Kind {
-        Kind::of(self.node["apiVersion"].text(), self.node["kind"].text())
-    }
-
-    pub fn name(&self) -> &str {
-        self.node["metadata"]["name"].text()
-    }
-
-    pub fn namespace(&self) -> &str {
-        self.node["metadata"]["namespace"].text()
-    }
-
-    pub fn holds_key(&self) -> bool {
-        self.kind() == Kind::Secret
-    }
-}
-
-impl Plan {
-    pub fn is_empty(&self) -> bool {
-        self.edits.is_empty() && self.removals.is_empty() && self.additions.is_empty()
-    }
-
-    /// The object's draft, for changing.
-    pub fn edit(&mut self, object: &Object) -> &mut Node {
-        self.edits.entry(object.id).or_insert_with(|| object.node.clone())
-    }
-
-    /// The object as the plan leaves it.
-    pub fn current<'s>(&'s self, object: &'s Object) -> &'s Node {
-        self.edits.get(&object.id).unwrap_or(object.node)
-    }
-
-    pub fn merge(&mut self, other: Plan) {
-        self.edits.extend(other.edits);
-        self.removals.extend(other.removals);
-        self.additions.extend(other.additions);
-        self.added.extend(other.added);
-    }
-
-    /// Drops edits that change nothing, and makes the same change to an object's equal copies.
-    pub fn settle(&mut self, install: &Install) {
-        self.edits.retain(|id, draft| !self.removals.contains(id) && draft != install[*id].node);
-        let copies =
-            self.removals.iter().flat_map(|&id| install.copies(id)).copied().collect::<Vec<_>>();
-        self.removals.extend(copies);
-        let drafts = self
-            .edits
-            .iter()
-            .flat_map(|(&id, draft)| install.copies(id).iter().map(|&copy| (copy, draft.clone())));
-        for (copy, draft) in drafts.collect::<Vec<_>>() {
-            self.edit(&install[copy]).assign(draft);
-        }
-    }
-
-    /// The objects that the plan leaves, without going through text.
-    pub fn objects<'s>(&'s self, install: &Install<'s>) -> Vec<Object<'s>> {
-        let kept = install.objects().iter().filter(|object| !self.removals.contains(&object.id));
-        let kept = kept.map(|object| Object {
-            node: self.edits.get(&object.id).unwrap_or(object.node),
-            ..object.clone()
-        });
-        kept.chain(
-            self.additions
-                .iter()
-                .map(|it| Object::new(&it.node, install[it.beside].origin.clone())),
-        )
-        .collect()
-    }
-}
-
-/// Sets an annotation on a draft or, given no value, removes it.
-pub fn annotate(draft: &mut Node, key: &str, value: Option<&str>) {
-    let metadata = draft.entry("metadata");
-    match value {
-        Some(value) => metadata.entry("annotations").set(key, value),
-        None if metadata["annotations"].get(key).is_none() => {}
-        None if metadata["annotations"].entries().count() == 1 => {
-            _ = metadata.remove("annotations")
-        }
-        None => _ = metadata.entry("annotations").remove(key),
-    }
-}
+pub use action::{Action, Report};
+pub use edits::{Addition, Plan, annotate};
+pub use notice::{Notice, Severity};
+pub use planner::{Failure, Outcome, plan};
+pub use wiring::Environment;

@@ -1,10 +1,10 @@
 //! Points references at a vendor's own cert-manager overlay.
 
-use super::Plan;
+use super::edits::Plan;
+use super::notice::Notice;
 use crate::input::Tree;
 use crate::input::kustomization::{Kustomization, LISTS, is_remote, join};
 use crate::k8s::{Install, Kind, Object};
-use crate::notice::Notice;
 use crate::path::parent_dir;
 use crate::recipes::Redirect;
 use crate::yaml::Step::{self, Index, Key};
@@ -96,8 +96,8 @@ fn exists(tree: &Tree, object: &Object, reference: &str) -> bool {
         return tree.has_kustomization(&kustomization.resolve(reference));
     }
     // Flux and Argo CD start at the repository's root, which is some directory above the file.
-    let mut roots = std::iter::successors(Some(parent_dir(file)), |it| {
-        (!it.is_empty()).then(|| parent_dir(it))
+    let mut roots = std::iter::successors(Some(parent_dir(file)), |directory| {
+        (!directory.is_empty()).then(|| parent_dir(directory))
     });
     roots.any(|root| tree.has_kustomization(&join(root, reference.trim_start_matches('/'))))
 }

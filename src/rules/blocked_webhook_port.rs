@@ -1,11 +1,12 @@
 use std::collections::HashMap;
 
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
 use crate::k8s::selector::{self, Answer, Labels};
 use crate::k8s::{Container, Kind, Object};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::Server;
 use crate::yaml::Node;
 
@@ -21,8 +22,9 @@ container on 9443, and each call times out.
 All policies in the input are added up. Their `from` clauses are not judged, since the
 API server's address differs between clusters. Pods on the host's network are exempt.",
     fix: "Allow ingress on the container's port.",
-    checks: &[Check::Install(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
 
 fn check(cx: &Context) -> Vec<Finding> {
     // By namespace, and by workload where a policy's labels narrow it down.
@@ -35,7 +37,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         }
         let workloads = cx.workloads.labelled(policy.namespace, labels).into_iter();
         let any = labels.entries().next().is_none().then_some(None);
-        for workload in workloads.map(|it| Some(it.id())).chain(any) {
+        for workload in workloads.map(|workload| Some(workload.id())).chain(any) {
             candidates.entry((policy.namespace, workload)).or_default().push(policy);
         }
     }
@@ -50,8 +52,8 @@ fn judge<'a>(server: &Server, candidates: impl Iterator<Item = &'a Object<'a>>) 
     let (container, port, service) = (server.backend()?, server.container_port()?, server.service?);
     let labels = Labels::of(container.workload.pod_labels());
     let mut first = None;
-    for policy in
-        candidates.filter(|it| selector::selects(&it.spec()["podSelector"], &labels) == Answer::Yes)
+    for policy in candidates
+        .filter(|policy| selector::selects(&policy.spec()["podSelector"], &labels) == Answer::Yes)
     {
         if policy.spec()["ingress"].items().iter().any(|rule| opens(rule, container, port)) {
             return None;
@@ -70,7 +72,7 @@ fn judge<'a>(server: &Server, candidates: impl Iterator<Item = &'a Object<'a>>) 
 fn opens(rule: &Node, container: Container, port: i64) -> bool {
     let is_named = |name: &Node| {
         let mut declared = container.node["ports"].items().iter();
-        declared.any(|it| it["name"] == *name && it["containerPort"].as_int() == Some(port))
+        declared.any(|own| own["name"] == *name && own["containerPort"].as_int() == Some(port))
     };
     let covers = |entry: &Node| match (entry["port"].as_int(), entry["port"].as_str()) {
         (Some(first), _) => (first..=entry["endPort"].as_int().unwrap_or(first)).contains(&port),
@@ -79,5 +81,7 @@ fn opens(rule: &Node, container: Container, port: i64) -> bool {
     };
     let entries = rule["ports"].items();
     entries.is_empty()
-        || entries.iter().any(|it| matches!(it["protocol"].text(), "" | "TCP") && covers(it))
+        || entries
+            .iter()
+            .any(|entry| matches!(entry["protocol"].text(), "" | "TCP") && covers(entry))
 }

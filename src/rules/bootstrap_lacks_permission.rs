@@ -1,8 +1,9 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
 use crate::k8s::Kind;
-use crate::k8s::rbac::Request;
-use crate::notice::Severity;
+use crate::k8s::permissions::Request;
+use crate::plan::Severity;
 use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
@@ -19,24 +20,27 @@ them, so an account that is bound to one is not reported.",
     fix: "\
 `render` removes the deployer, or with `bootstrap: keep` adds the verbs that it
 lacks.",
-    checks: &[Check::Server(check)],
 };
 
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
-    let workloads = server.bootstraps.iter().map(|it| it.workload);
-    let rights: Vec<_> = workloads.map(|it| (it.object, cx.rbac.permissions(it))).collect();
-    let consumers = cx.consumers_of(server).into_iter().map(|it| (it.object.kind, it.object.name));
+    let workloads = server.bootstraps.iter().map(|bootstrap| bootstrap.workload);
+    let rights: Vec<_> =
+        workloads.map(|workload| (workload.object, cx.rbac.permissions(workload))).collect();
+    let consumers =
+        cx.consumers_of(server).into_iter().map(|found| (found.object.kind, found.object.name));
     // A configuration that is made at run time may have either kind, and any name.
     let made = [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration];
     let made = made.into_iter().filter(|_| !server.is_called()).map(|kind| (kind, ""));
     let configurations = consumers.chain(made).filter(|(kind, _)| kind.is_webhook_configuration());
     let mut requests = configurations.map(|(kind, name)| Request::consumer(kind, name));
     requests.find_map(|request| {
-        let may_replace = rights.iter().any(|(_, it)| {
-            it.is_partial() || it.allows_any(&["patch", "update", "delete"], request)
+        let may_replace = rights.iter().any(|(_, rights)| {
+            rights.is_partial() || rights.allows_any(&["patch", "update", "delete"], request)
         });
         let (deployer, grant) = rights.iter().find_map(|(deployer, permissions)| {
-            Some((deployer, permissions.grants.iter().find(|it| it.allows("create", request))?))
+            Some((deployer, permissions.grant(&["create"], request)?))
         })?;
         (!may_replace).then(|| {
             let resource = request.resource;

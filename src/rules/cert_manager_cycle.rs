@@ -1,29 +1,32 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::webhook::{Webhook, describe};
 use super::{Finding, Place, Rule};
 use crate::k8s::selector::Answer;
-use crate::notice::Severity;
-use crate::topology::admission::Victim;
+use crate::plan::Severity;
+use crate::topology::admission::Dependent;
 
 pub static RULE: Rule = Rule {
     name: "cert-manager-cycle",
     severity: Severity::Error,
     summary: "A fail-closed webhook stands in the way of cert-manager, which it needs.",
     explanation: "\
-A webhook over Secrets or CertificateRequests in its own namespace must admit the very
-objects that make its certificate. It cannot serve before they exist, so the certificate
-is never issued.
+A webhook over Secrets, Certificates, Issuers or CertificateRequests in its own namespace
+must admit the very objects that make its certificate. It cannot serve before they exist,
+so the certificate is never issued.
 
 One over cert-manager's pods or Services is a warning: if both are down, neither can
 start. For a server that is not on cert-manager yet, the first case is info, as it keeps
 `render` from moving it.",
     fix: "`render` adds the exclusion for a webhook that is named under `scope`.",
-    checks: &[Check::Webhook(own_certificate), Check::Webhook(cert_manager)],
 };
+
+pub(super) const CHECKS: &[Check] =
+    &[Check::Webhook(own_certificate), Check::Webhook(cert_manager)];
 
 fn own_certificate(_: &Context, webhook: &Webhook) -> Option<Finding> {
     let server = webhook.server.filter(|_| webhook.fails_closed())?;
-    let requests = webhook.intercepted(Victim::OwnCertificate, Answer::Yes);
+    let requests = webhook.intercepted(Dependent::OwnCertificate, Answer::Yes);
     let (severity, outcome) = match server.leaf() {
         _ if requests.is_empty() => return None,
         Some(_) => (RULE.severity, "will never get its certificate"),
@@ -33,13 +36,13 @@ fn own_certificate(_: &Context, webhook: &Webhook) -> Option<Finding> {
     let message =
         format!("webhook {} {outcome}: it must admit {}", webhook.name(), describe(&requests));
     let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
-    let leaf = server.leaf().map(|leaf| Place::object(leaf, "waits for the webhook"));
+    let leaf = server.leaf().map(|leaf| Place::object(&leaf, "waits for the webhook"));
     Some(finding.with_severity(severity).with_related(leaf))
 }
 
 fn cert_manager(_: &Context, webhook: &Webhook) -> Option<Finding> {
     webhook.server.filter(|_| webhook.fails_closed())?.leaf()?;
-    let requests = webhook.intercepted(Victim::CertManager, Answer::Yes);
+    let requests = webhook.intercepted(Dependent::CertManager, Answer::Yes);
     (!requests.is_empty()).then(|| {
         let (name, what) = (webhook.name(), describe(&requests));
         let message = format!(

@@ -1,9 +1,10 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::k8s::rbac::Request;
+use crate::k8s::permissions::Request;
 use crate::k8s::{Kind, Workload};
-use crate::notice::Severity;
-use crate::topology::Server;
+use crate::plan::Severity;
+use crate::topology::{Role, Server};
 
 pub static RULE: Rule = Rule {
     name: "certgen-job",
@@ -17,23 +18,29 @@ is recreated, and tools that do not run Helm hooks in order may never get them.
 Jobs that neither make a server's Secret nor register its CA are fine, and so are a
 CronJob, which runs again, and a controller that watches the Secret.",
     fix: "`render` removes the Job and its RBAC, and emits a Certificate.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
     if server
         .bootstraps
         .iter()
-        .any(|it| it.approves_csr || it.workload.object.kind == Kind::CronJob)
+        .any(|found| found.approves_csr || found.workload.object.kind == Kind::CronJob)
     {
         return None;
     }
     // A controller that watches the Secret keeps it fresh.
     let secret = Request::secret(server.namespace, "");
-    let runs_once =
-        |it: &Workload| it.is_batch() || !cx.rbac.permissions(*it).allows("watch", secret);
-    let workloads = server.bootstraps.iter().map(|it| it.workload);
-    let mut jobs = workloads.filter(runs_once).map(|it| it.object);
+    let runs_once = |workload: &Workload| {
+        workload.is_batch() || !cx.rbac.permissions(*workload).allows("watch", secret)
+    };
+    let workloads = server
+        .bootstraps
+        .iter()
+        .filter(|found| found.role != Role::CleansUp)
+        .map(|found| found.workload);
+    let mut jobs = workloads.filter(runs_once).map(|workload| workload.object);
     let first = jobs.next()?;
     let finding = RULE.finding(
         Place::object(first, "runs once"),

@@ -1,7 +1,8 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::listed;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
@@ -15,19 +16,20 @@ disagree.
 
 The rule needs a switch to point at: a flag, variable or configuration key that is
 plainly on, or one that a recipe knows. RBAC alone is not reported.",
-    fix: "`render` throws the switch.",
-    checks: &[Check::Server(check)],
+    fix: "`render` sets the switch.",
 };
 
-fn check(cx: &Context, server: &Server) -> Option<Finding> {
-    let leaf = server.leaf()?;
-    let switches = cx.competing_switches(server);
-    let (object, node) = switches.first()?.throw.location();
-    let settings = listed(switches.iter().map(|switch| format!("`{}`", switch.throw)));
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+
+fn check(_: &Context, server: &Server) -> Option<Finding> {
+    let leaf = server.leaf().or(server.earlier)?;
+    let switches = server.rotation.competing_switches();
+    let (object, node) = switches.first()?.change.location();
+    let settings = listed(switches.iter().map(|switch| format!("`{}`", switch.change)));
     let finding = RULE.finding(
         Place::value(object, node, "manages its own certificate"),
         format!("{} and cert-manager will overwrite each other's certificate", server.host()),
         format!("run it with {settings}"),
     );
-    Some(finding.with_related([Place::object(leaf, "issues it too")]))
+    Some(finding.with_related([Place::object(&leaf, "issues it too")]))
 }

@@ -1,7 +1,8 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::Consumer;
+use crate::k8s::Consumer;
+use crate::plan::Severity;
 
 pub static RULE: Rule = Rule {
     name: "contested-ca-bundle",
@@ -14,8 +15,9 @@ heeded, and cainjector and OpenShift's service CA overwrite each other.
 
 With `keepCaBundle: true` a literal bundle is intended for one release, and only info.",
     fix: "`render` leaves cainjector as the one owner.",
-    checks: &[Check::Consumer(literal), Check::Consumer(two_injectors)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Consumer(literal), Check::Consumer(two_injectors)];
 
 fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, key) = (consumer.object, consumer.active_injectors().next()?.0);

@@ -1,9 +1,10 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::webhook::{Webhook, describe};
 use super::{Finding, Rule};
 use crate::k8s::selector::Answer;
-use crate::notice::Severity;
-use crate::topology::admission::{Victim, timeout};
+use crate::plan::Severity;
+use crate::topology::admission::Dependent;
 
 pub static RULE: Rule = Rule {
     name: "control-plane-interception",
@@ -20,14 +21,15 @@ seconds or less, and for leases at 3 seconds or less; the default is 10.",
     fix: "\
 `render` excludes the namespaces for a webhook that is named under `scope`. Nodes
 and reviews have none, and must leave its rules.",
-    checks: &[Check::Webhook(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Webhook(check)];
 
 fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
     let (name, mut requests) =
-        (webhook.name(), webhook.intercepted(Victim::ControlPlane, Answer::Yes));
+        (webhook.name(), webhook.intercepted(Dependent::ControlPlane, Answer::Yes));
     if webhook.fails_closed() {
-        let vital = requests.iter().any(|it| matches!(it.resource, "leases" | "nodes"));
+        let vital = requests.iter().any(|request| matches!(request.resource, "leases" | "nodes"));
         let what = describe(&requests);
         let message = format!("while webhook {name} is down, the cluster will refuse {what}");
         let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
@@ -35,9 +37,9 @@ fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
         return (!requests.is_empty()).then(|| finding.with_severity(severity));
     }
     let stated = webhook.node["timeoutSeconds"].as_int();
-    let timeout = timeout(webhook.consumer, webhook.node);
-    requests.retain(|it| timeout > it.bearable_timeout());
-    let limit = requests.iter().map(|it| it.bearable_timeout()).min()?;
+    let timeout = webhook.consumer.timeout(webhook.node);
+    requests.retain(|request| timeout > request.bearable_timeout());
+    let limit = requests.iter().map(|request| request.bearable_timeout()).min()?;
     let key = if stated.is_some() { "timeoutSeconds" } else { "name" };
     Some(RULE.finding(
         webhook.place(key, format!("times out after {timeout} s")),

@@ -1,6 +1,7 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
@@ -15,11 +16,13 @@ for any node, and nothing renews the result.
 
 A controller that approves other workloads' requests is not a deployer.",
     fix: "`render` removes the deployer and its RBAC, and emits a Certificate.",
-    checks: &[Check::Server(check)],
 };
 
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+
 fn check(_: &Context, server: &Server) -> Option<Finding> {
-    let deployer = server.bootstraps.iter().find(|it| it.approves_csr)?.workload.object;
+    let deployer =
+        server.bootstraps.iter().find(|bootstrap| bootstrap.approves_csr)?.workload.object;
     Some(RULE.finding(
         Place::object(deployer, "approves its own CertificateSigningRequest"),
         format!("{deployer} asks the cluster to sign a serving certificate, which some never do"),

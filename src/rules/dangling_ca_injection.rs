@@ -1,9 +1,11 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::quoted;
 use super::{Finding, Place, Rule};
-use crate::k8s::Object;
-use crate::notice::Severity;
-use crate::topology::{ALLOW_DIRECT_INJECTION, Consumer, INJECT_CA_FROM, Injection};
+use crate::k8s::Certificate;
+use crate::k8s::{Consumer, INJECT_CA_FROM};
+use crate::plan::Severity;
+use crate::topology::{ALLOW_DIRECT_INJECTION, Injection};
 
 pub static RULE: Rule = Rule {
     name: "dangling-ca-injection",
@@ -22,8 +24,10 @@ never issued, so there is no CA to inject.
 A Certificate outside the input is unknown, and only info. So is an `issuerRef` inside
 kustomize, which may yet correct it.",
     fix: "`render` corrects the reference when one object in the input fits.",
-    checks: &[Check::Consumer(annotation), Check::Consumer(consent), Check::Certificate(issuer)],
 };
+
+pub(super) const CHECKS: &[Check] =
+    &[Check::Consumer(annotation), Check::Consumer(consent), Check::Certificate(issuer)];
 
 fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (key, value) = consumer.active_injectors().next()?;
@@ -32,7 +36,7 @@ fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let cause = match cx.injection(consumer) {
         Injection::Malformed => "is not NAMESPACE/NAME",
         Injection::From(source) if cx.is_misdirected(consumer) => {
-            wanted = leaves.into_iter().find(|leaf| !cx.issuance.may_verify(source, leaf));
+            wanted = leaves.into_iter().find(|&leaf| !cx.issuance.may_verify(source, leaf));
             "does not sign the serving certificate"
         }
         Injection::Outside { namespace, name } => {
@@ -52,10 +56,10 @@ fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     };
     let message =
         format!("{object} will not get its server's CA: {} {cause}", quoted(value.text()));
-    let name = wanted.map_or("NAMESPACE/CERTIFICATE".into(), Object::qualified_name);
+    let name = wanted.map_or("NAMESPACE/CERTIFICATE".into(), |leaf| leaf.qualified_name());
     let remedy = format!("annotate it `{INJECT_CA_FROM}: {name}`");
     let finding = RULE.finding(Place::annotation(object, key, cause), message, remedy);
-    Some(finding.with_related(wanted.map(|it| Place::object(it, "the server's Certificate"))))
+    Some(finding.with_related(wanted.map(|leaf| Place::object(&leaf, "the server's Certificate"))))
 }
 
 fn consent(cx: &Context, consumer: &Consumer) -> Option<Finding> {
@@ -66,15 +70,14 @@ fn consent(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         format!("{object} will get no CA: the Secret is not annotated {ALLOW_DIRECT_INJECTION}"),
         format!("replace the annotation with `{INJECT_CA_FROM}: {}`", source.qualified_name()),
     );
-    Some(finding.with_related([Place::spec(source, "secretName", "writes the Secret")]))
+    Some(finding.with_related([Place::spec(&source, "secretName", "writes the Secret")]))
 }
 
-fn issuer(cx: &Context, certificate: &Object) -> Option<Finding> {
-    let (issuer, reference) =
-        (cx.issuance.missed_issuer(certificate)?, &certificate.spec()["issuerRef"]);
+fn issuer(cx: &Context, certificate: Certificate) -> Option<Finding> {
+    let (issuer, reference) = (cx.issuance.missed_issuer(certificate)?, certificate.issuer_ref());
     let written = quoted(reference["name"].text());
     let finding = RULE.finding(
-        Place::field(certificate, reference, "name", "no issuer has this name"),
+        Place::field(&certificate, reference, "name", "no issuer has this name"),
         format!("{certificate} will never be issued: its issuer is no longer called {written}"),
         format!("set `issuerRef.name` to {}", issuer.name),
     );

@@ -1,13 +1,18 @@
 use std::collections::HashMap;
 
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::{is_templated, quoted};
 use super::{Finding, Place, Rule};
-use crate::k8s::rbac::Request;
+use crate::evidence::secrets::is_custom;
+use crate::k8s::Consumer;
+use crate::k8s::field::{Field, Mistyped};
+use crate::k8s::permissions::Request;
+use crate::k8s::service::{self, Target};
 use crate::k8s::{Kind, Object};
-use crate::notice::Severity;
 use crate::placeholder;
-use crate::topology::{Consumer, Server, target_port};
+use crate::plan::Severity;
+use crate::topology::Server;
 use crate::yaml::{self, Node};
 
 pub static RULE: Rule = Rule {
@@ -15,22 +20,25 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A call leads to no pod.",
     explanation: "\
-The Service lacks the port that is called (443 unless stated), its selector fits no pod,
-or its `targetPort` is a name that no container declares. Each call then fails for want
-of an endpoint.
+The Service lacks the port that is called (443 unless stated), a port is quoted, the
+Service's selector fits no pod, or its `targetPort` is a name that no container declares.
+Each call then fails for want of an endpoint.
 
 Services without a selector and ExternalName Services are fine. It is only info if the
 Service is outside the input, or if its pods may be: its namespace holds no workload, or
 an operator or custom resource that could make them.",
     fix: "Correct the port, the selector or the `targetPort`.",
-    checks: &[Check::Consumer(renamed), Check::Install(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Consumer(renamed), Check::Install(check)];
 
 /// Inside kustomize, a CRD follows a renamed Service only if a `nameReference` says so.
 fn renamed(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, call) = (consumer.object, consumer.calls.first()?);
-    let reference =
-        call.service.as_ref().filter(|it| it.stale && !is_placeholder(it.namespace, it.name))?;
+    let reference = call
+        .service
+        .as_ref()
+        .filter(|old| old.stale && !is_placeholder(old.namespace, old.name))?;
     let service = reference.object?;
     let finding = RULE.finding(
         Place::field(object, &call.node["service"], "name", "its earlier name"),
@@ -48,13 +56,14 @@ fn is_placeholder(namespace: &str, name: &str) -> bool {
 
 fn check(cx: &Context) -> Vec<Finding> {
     let complete = complete_namespaces(cx);
-    let dangling = cx.judged_servers().filter(|it| it.is_called() && it.backend().is_none());
+    let dangling =
+        cx.judged_servers().filter(|server| server.is_called() && server.backend().is_none());
     let finding = |server: &Server| match server.service {
         None => absent(cx, server),
         Some(service) if service.spec()["type"].text() == "ExternalName" => None,
-        Some(service) => match target_port(service, server.port) {
-            None => lacks_port(cx, server, service),
-            Some(target) => {
+        Some(service) => match service::target(service, server.port) {
+            Target::NoSuchPort | Target::Mistyped(_) => lacks_port(cx, server, service),
+            Target::Port(target) => {
                 lacks_pods(cx, service, target, complete.get(service.namespace) == Some(&true))
             }
         },
@@ -70,11 +79,19 @@ fn absent(cx: &Context, server: &Server) -> Option<Finding> {
     (!is_placeholder(server.namespace, server.name)).then(|| finding.with_severity(Severity::Info))
 }
 
-fn lacks_port(cx: &Context, server: &Server, service: &Object) -> Option<Finding> {
+fn lacks_port<'a>(cx: &Context<'a>, server: &Server, service: &'a Object<'a>) -> Option<Finding> {
     let offered = service.spec()["ports"].items().iter();
     let called = cx.calls_to(server).map(|(_, call)| &call.node["service"]);
-    if offered.chain(called).any(|it| is_templated(it["port"].text())) {
+    if offered.chain(called).any(|entry| is_templated(entry["port"].text())) {
         return None;
+    }
+    if let Some((object, field)) = mistyped_port(cx, server, service) {
+        let message = format!("the API server will refuse {object}: {}", field.description);
+        return Some(RULE.finding(
+            Place::value(object, field.node, "not a number"),
+            message,
+            "write a number",
+        ));
     }
     let port = server.port;
     let finding = RULE.finding(
@@ -83,6 +100,22 @@ fn lacks_port(cx: &Context, server: &Server, service: &Object) -> Option<Finding
         "add the port to the Service, or set `port` where it is called",
     );
     Some(finding.with_related(Place::caller(cx, server, format!("called on port {port}"))))
+}
+
+fn mistyped_port<'a>(
+    cx: &Context<'a>,
+    server: &Server,
+    service: &'a Object<'a>,
+) -> Option<(&'a Object<'a>, Mistyped<'a>)> {
+    let called =
+        cx.calls_to(server).find_map(|(consumer, call)| match call.service.as_ref()?.port {
+            Field::Mistyped(node) => Some((consumer.object, Mistyped::number("port", node))),
+            _ => None,
+        });
+    match service::target(service, server.port) {
+        Target::Mistyped(field) if called.is_none() => Some((service, field)),
+        _ => called,
+    }
 }
 
 fn lacks_pods(cx: &Context, service: &Object, target: &Node, complete: bool) -> Option<Finding> {
@@ -129,9 +162,7 @@ fn complete_namespaces<'a>(cx: &Context<'a>) -> HashMap<&'a str, bool> {
         *complete.entry(namespace).or_insert(true) &= !is_operator;
     }
     for object in cx.install.all(Kind::Other) {
-        let group = object.node["apiVersion"].text().split('/').next().unwrap_or_default();
-        let is_custom = group.contains('.') && !group.ends_with(".k8s.io");
-        if is_custom && !object.kind_name().ends_with("Monitor") {
+        if is_custom(object) {
             complete.insert(object.namespace, false);
         }
     }

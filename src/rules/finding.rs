@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Rule;
 use crate::k8s::{Id, Kind, Object};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::{Server, Topology};
 use crate::yaml::Node;
 

@@ -1,9 +1,11 @@
 //! The serving pair of a Secret that is written in the manifests.
 
 use super::Place;
+use crate::evidence::lexicon::part_of_file;
+use crate::k8s::secret::Part;
 use crate::k8s::{Object, secret};
 use crate::pki::{self, Certificate};
-use crate::topology::{Evidence, Maker, Part, Server, part_of_file};
+use crate::topology::{Certainty, Maker, Server};
 
 pub(super) struct InlinePair<'a> {
     secret: &'a Object<'a>,
@@ -17,8 +19,8 @@ impl<'a> InlinePair<'a> {
     /// The pair that `server` is sure to present: nothing in the input would replace it.
     pub fn of(server: &Server<'a>) -> Option<Self> {
         let (Maker::Inline(secret) | Maker::Offline(secret)) = server.maker else { return None };
-        if server.pair.evidence != Evidence::Shown
-            || !server.rotators.is_empty()
+        if server.pair.certainty != Certainty::Shown
+            || !server.rotation.rotators.is_empty()
             || !server.bootstraps.is_empty()
         {
             return None;
@@ -43,7 +45,7 @@ impl<'a> InlinePair<'a> {
 
 /// The key of `secret` that the server opens as `part`, else the only one with a fitting name.
 fn key_of<'a>(server: &Server, secret: &Object<'a>, part: Part) -> Option<&'a str> {
-    let file = server.pair.files().find(|(it, _)| *it == part);
+    let file = server.pair.files().find(|(own, _)| *own == part);
     let opened = file
         .and_then(|(_, file)| server.backend()?.mount_of(&file.path)?.secret_behind(&file.path)?.1);
     secret::keys(secret).find(|key| Some(*key) == opened.as_deref()).or_else(|| {

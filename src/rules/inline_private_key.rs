@@ -1,9 +1,10 @@
+use super::check::Check;
+use super::context::Context;
 use super::inline::InlinePair;
-use super::run::{Check, Context};
 use super::{Finding, Place, Rule};
 use crate::k8s::{Kind, secret};
-use crate::notice::Severity;
 use crate::pki;
+use crate::plan::Severity;
 use crate::topology::{Maker, Server};
 
 pub static RULE: Rule = Rule {
@@ -18,11 +19,12 @@ one at each render, which takes the bundle and the running pods out of step.
 Values that SOPS encrypted are fine. The output of `provider: offline` is meant to hold
 a key, and is only info.",
     fix: "`render` replaces the Secret with a Certificate.",
-    checks: &[Check::Server(check)],
 };
 
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
-    let object = cx.install.get(Kind::Secret, server.namespace, server.pair.secret.as_deref()?)?;
+    let object = cx.install.get(Kind::Secret, server.namespace, server.pair.secret?)?;
     // Beside a real certificate, whatever stands in the key's place is meant as its key.
     let served = InlinePair::of(server).map(|pair| pair.private_key).filter(|key| key.len() > 1);
     let key = secret::keys(object).find(|key| {

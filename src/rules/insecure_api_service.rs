@@ -1,7 +1,8 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::Consumer;
+use crate::k8s::Consumer;
+use crate::plan::Severity;
 
 pub static RULE: Rule = Rule {
     name: "insecure-api-service",
@@ -15,12 +16,13 @@ Beside a `caBundle` the flag is an error, as the API server refuses the object. 
 beside an injection annotation: the CA is never written. The flag, the bundle and the
 serving certificate must change together.",
     fix: "`render` issues a certificate, points the server at it and drops the flag.",
-    checks: &[Check::Consumer(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Consumer(check)];
 
 fn check(_: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, call) =
-        (consumer.object, consumer.calls.iter().find(|it| it.skips_verification())?);
+        (consumer.object, consumer.calls.iter().find(|call| call.skips_verification())?);
     let place = Place::spec(object, "insecureSkipTLSVerify", "turns verification off");
     let (message, other) = if !call.node["caBundle"].text().trim().is_empty() {
         let message = format!("the API server will refuse {object}: it has both the flag and a CA");

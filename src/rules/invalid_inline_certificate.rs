@@ -1,10 +1,12 @@
 use time::{Duration, OffsetDateTime};
 
+use super::check::Check;
+use super::context::Context;
 use super::inline::InlinePair;
-use super::run::{Check, Context};
 use super::{Finding, Place, Rule, injectors};
-use crate::notice::Severity;
-use crate::topology::{Bundle, Call, Consumer, Server};
+use crate::k8s::{Bundle, Call, Consumer};
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "invalid-inline-certificate",
@@ -19,8 +21,10 @@ warning.
 One expired CA beside a valid one is fine, and so is a pair that the server or a Job
 replaces.",
     fix: "`render` hands the pair and the bundle to cert-manager.",
-    checks: &[Check::Server(pair), Check::Server(chain), Check::Consumer(bundle)],
 };
+
+pub(super) const CHECKS: &[Check] =
+    &[Check::Server(pair), Check::Server(chain), Check::Consumer(bundle)];
 
 const NOTICE: Duration = Duration::days(30);
 const REISSUE: &str = "issue a new pair, and put its CA in `caBundle`";

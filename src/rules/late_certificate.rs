@@ -1,7 +1,8 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
 use crate::k8s::Object;
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
@@ -15,8 +16,9 @@ sync wave puts the Certificate, or an issuer or CA above it, after the workload,
 
 The same or an earlier wave is fine, and so is a Secret volume that is `optional`.",
     fix: "Move the Certificate and its issuers to the workload's phase and wave, or before.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
@@ -32,13 +34,11 @@ enum Phase {
 
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, workload) = (server.leaf()?, server.backend()?.workload.object);
-    if server.pair.is_optional()
-        || server.pair.secret.as_deref() != leaf.spec()["secretName"].as_str()
-    {
+    if server.pair.is_optional() || server.pair.secret != Some(leaf.secret_name()) {
         return None;
     }
     let chain = cx.issuance.chain(leaf).into_iter();
-    let mut needed = chain.flat_map(|link| [Some(link), cx.issuance.issuer(link)]).flatten();
+    let mut needed = chain.flat_map(|link| [Some(link.object), cx.issuance.issuer(link)]).flatten();
     let pod_turn = turn(workload)?;
     let late = needed.find(|object| turn(object).is_some_and(|turn| turn > pod_turn))?;
     let finding = RULE.finding(

@@ -1,8 +1,10 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::{Issuance, Server, Signer};
+use crate::k8s::Signer;
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "leaf-outlives-ca",
@@ -17,15 +19,16 @@ against 30.
 It is only info if the CA keeps its key (`rotationPolicy: Never`) and the bundle is
 injected from the CA itself, as the renewed CA then verifies the old leaf.",
     fix: "`render` with `existing: harden` mends the CA.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
     let leaf = server.leaf()?;
     let Signer::Ca(ca) = cx.issuance.signer(leaf) else { return None };
-    let (lasts, margin) = (Issuance::duration(leaf), Issuance::renew_before(ca));
+    let (lasts, margin) = (leaf.duration(), ca.renew_before());
     let written = [&leaf.spec()["duration"], &ca.spec()["duration"], &ca.spec()["renewBefore"]];
-    if lasts <= margin || written.iter().any(|it| is_templated(it.text())) {
+    if lasts <= margin || written.iter().any(|field| is_templated(field.text())) {
         return None;
     }
     let survives = ca.spec()["privateKey"]["rotationPolicy"].text() == "Never"
@@ -34,11 +37,11 @@ fn check(cx: &Context, server: &Server) -> Option<Finding> {
         });
     let [lasts, margin] = [lasts, margin].map(|duration| duration.as_secs() / 3600);
     let finding = RULE.finding(
-        Place::spec(leaf, "duration", format!("lasts {lasts}h")),
+        Place::spec(&leaf, "duration", format!("lasts {lasts}h")),
         format!("{leaf} may still be in use when the certificate of its CA expires"),
         format!("render with `--set existing=harden`, or raise the CA's `renewBefore` to {lasts}h"),
     );
-    let renewal = Place::spec(ca, "renewBefore", format!("renewed {margin}h before its end"));
+    let renewal = Place::spec(&ca, "renewBefore", format!("renewed {margin}h before its end"));
     let severity = if survives { Severity::Info } else { RULE.severity };
     Some(finding.with_severity(severity).with_related([renewal]))
 }

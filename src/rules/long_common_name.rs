@@ -1,8 +1,9 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
-use crate::k8s::Object;
-use crate::notice::Severity;
+use crate::k8s::Certificate;
+use crate::plan::Severity;
 
 pub static RULE: Rule = Rule {
     name: "long-common-name",
@@ -15,16 +16,17 @@ from a long release name.
 
 The API server does not read the common name; `dnsNames` may be longer.",
     fix: "`render` replaces the common name.",
-    checks: &[Check::Certificate(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Certificate(check)];
 
 const MAX_BYTES: usize = 64;
 
-fn check(_: &Context, certificate: &Object) -> Option<Finding> {
+fn check(_: &Context, certificate: Certificate) -> Option<Finding> {
     let name = certificate.spec()["commonName"].text();
     (name.len() > MAX_BYTES && !is_templated(name)).then(|| {
         RULE.finding(
-            Place::spec(certificate, "commonName", format!("{} bytes", name.len())),
+            Place::spec(&certificate, "commonName", format!("{} bytes", name.len())),
             format!("cert-manager will refuse {certificate}: its common name is too long"),
             format!("shorten it to {MAX_BYTES} bytes"),
         )

@@ -1,41 +1,35 @@
 //! The rules in words: the output of `explain`.
 
-use super::{ALL, Rule, names};
+use super::registry::{all, names};
+use super::rule::Rule;
 use crate::config;
 use crate::error::{Error, Result};
 
 /// One rule's explanation, or the list of all rules.
 pub fn explain(name: Option<&str>) -> Result<String> {
     let Some(name) = name else { return Ok(list()) };
-    let rule = ALL.iter().find(|rule| rule.name == name);
+    let rule = all().find(|rule| rule.name == name);
     let rule = rule.ok_or_else(|| Error::new(config::unknown("rule", name, &names())))?;
     Ok(format!("{name} ({})\n\n{}\n", rule.severity.name(), rule.description()))
 }
 
 fn list() -> String {
-    let width = ALL.iter().map(|rule| rule.name.len()).max().unwrap_or_default();
-    let line = |rule: &&Rule| {
+    let width = all().map(|rule| rule.name.len()).max().unwrap_or_default();
+    let line = |rule: &Rule| {
         format!("{:width$}  {:7}  {}\n", rule.name, rule.severity.name(), rule.summary)
     };
-    ALL.iter().map(line).collect::<String>() + "\nRun `certwire explain RULE` for more.\n"
-}
-
-impl Rule {
-    /// All that is said of it, in Markdown.
-    pub fn description(&self) -> String {
-        format!("{}\n\n{}\n\nFix: {}", self.summary, self.explanation, self.fix)
-    }
+    all().map(line).collect::<String>() + "\nRun `certwire explain RULE` for more.\n"
 }
 
 #[cfg(test)]
 mod tests {
-    use super::ALL;
+    use super::all;
 
     const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
     const MARKER: &str = "<!-- The rest is generated from src/rules. -->\n";
 
     fn reference() -> String {
-        let row = |rule: &&super::Rule| {
+        let row = |rule: &super::Rule| {
             format!(
                 "| [`{0}`](#{0}) | {1} | {2} |\n",
                 rule.name,
@@ -43,9 +37,12 @@ mod tests {
                 rule.summary
             )
         };
-        let rows: String = ALL.iter().map(row).collect();
-        let sections = ALL.map(|rule| format!("\n### {}\n\n{}\n", rule.name, rule.description()));
-        format!("\n| Rule | Usual severity | Fault |\n|---|---|---|\n{rows}{}", sections.concat())
+        let rows: String = all().map(row).collect();
+        let sections = all().map(|rule| format!("\n### {}\n\n{}\n", rule.name, rule.description()));
+        format!(
+            "\n| Rule | Usual severity | Fault |\n|---|---|---|\n{rows}{}",
+            sections.collect::<String>()
+        )
     }
 
     #[test]

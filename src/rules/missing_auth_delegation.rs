@@ -1,9 +1,10 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::listed;
 use super::{Finding, Place, Rule};
 use crate::k8s::Kind;
-use crate::k8s::rbac::{AUTH_DELEGATOR, AUTH_READER, Request};
-use crate::notice::Severity;
+use crate::k8s::permissions::{AUTH_DELEGATOR, AUTH_READER, Request};
+use crate::plan::Severity;
 use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
@@ -22,17 +23,18 @@ Effective RBAC is judged, so any equivalent role counts. A server that is given 
 kubeconfig or CA file is fine. If its ServiceAccount or one of its roles is outside the
 input, the finding is only info.",
     fix: "`render` adds the bindings that are lacking.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 /// With one of these, a server does not look the API server's CA up as its ServiceAccount.
 const OWN_AUTHENTICATION: [&str; 3] =
     ["authentication-skip-lookup", "authentication-kubeconfig", "requestheader-client-ca-file"];
 
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
-    let container = server.backend().filter(|_| server.aggregated)?;
+    let container = server.backend().filter(|_| server.is_aggregated)?;
     let (workload, permissions) = (container.workload, cx.rbac.permissions(container.workload));
-    let has = |flag: &str| container.flag(flag).is_some_and(|it| it.switch() != Some(false));
+    let has = |flag: &str| container.flag(flag).is_some_and(|given| given.switch() != Some(false));
     let authenticates =
         permissions.may_read_auth_config() || OWN_AUTHENTICATION.into_iter().any(has);
     // TokenReviews only serve callers that bypass the API server.

@@ -1,11 +1,13 @@
 use std::collections::HashMap;
 
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule, injectors};
-use crate::k8s::rbac::Request;
+use crate::k8s::permissions::Request;
+use crate::k8s::{Call, Consumer, INJECT_CA_FROM};
 use crate::k8s::{Kind, Object};
-use crate::notice::Severity;
-use crate::topology::{Call, Consumer, INJECT_CA_FROM, Server};
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "missing-ca-source",
@@ -20,8 +22,9 @@ server that may patch the object itself, and for a `url`, which can have a publi
 the server or its RBAC is not in the input, or some other workload may write the object,
 the finding is only info. So it is for a CRD with one version, which converts nothing.",
     fix: "`render` has cert-manager issue the certificate and inject its CA.",
-    checks: &[Check::Install(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
 
 /// A workload that may write consumers of a kind, by their name; `None` stands for all names.
 type Writers<'a> = HashMap<(Kind, Option<&'a str>), &'a Object<'a>>;
@@ -43,7 +46,7 @@ fn judge(cx: &Context, consumer: &Consumer, writers: &Writers) -> Option<Finding
         None => format!("give the server a Certificate and name it in `{INJECT_CA_FROM}`"),
     };
     let is_unseen = |server: &Server| {
-        server.backend().is_none_or(|it| cx.rbac.permissions(it.workload).is_partial())
+        server.backend().is_none_or(|own| cx.rbac.permissions(own.workload).is_partial())
     };
     let writer =
         [Some(object.name), None].iter().find_map(|name| writers.get(&(object.kind, *name)));
@@ -58,7 +61,7 @@ fn judge(cx: &Context, consumer: &Consumer, writers: &Writers) -> Option<Finding
         None => {
             let message =
                 format!("every call from {object} will fail: nothing supplies its caBundle");
-            let leaf = leaf.map(|leaf| Place::object(leaf, "the server's Certificate"));
+            let leaf = leaf.map(|leaf| Place::object(&leaf, "the server's Certificate"));
             return Some(RULE.finding(place, message, remedy).with_related(leaf));
         }
     };
@@ -79,7 +82,8 @@ fn writers<'a>(cx: &Context<'a>) -> Writers<'a> {
     let mut writers = Writers::new();
     for workload in cx.workloads.all() {
         let permissions = cx.rbac.permissions(workload);
-        let named = permissions.grants.iter().flat_map(|it| it.rule["resourceNames"].strings());
+        let named =
+            permissions.grants.iter().flat_map(|grant| grant.rule["resourceNames"].strings());
         for name in named.map(Some).chain([None]) {
             // No object is called `*`, so only a grant on every name covers it.
             let may_write = |&&kind: &&Kind| {

@@ -1,8 +1,9 @@
+use super::check::Check;
+use super::context::Context;
 use super::inline::InlinePair;
-use super::run::{Check, Context};
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::{Issuance, Server};
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "missing-server-auth",
@@ -15,13 +16,14 @@ server logs \"bad certificate\".
 
 No `usages` at all is fine: Go accepts a certificate with no extended usage.",
     fix: "`render` adds `server auth`.",
-    checks: &[Check::Server(issued), Check::Server(inline)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(issued), Check::Server(inline)];
 
 fn issued(cx: &Context, server: &Server) -> Option<Finding> {
     let chain = cx.issuance.chain(server.leaf()?);
-    let certificate = chain.into_iter().find(|link| Issuance::lacks_server_auth(link))?;
-    let place = Place::spec(certificate, "usages", "`client auth` without `server auth`");
+    let certificate = chain.into_iter().find(|link| link.lacks_server_auth())?;
+    let place = Place::spec(&certificate, "usages", "`client auth` without `server auth`");
     Some(finding(server, place, "add `server auth` to `usages`"))
 }
 

@@ -1,8 +1,9 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
 use crate::k8s::Kind;
-use crate::notice::Severity;
-use crate::topology::{Bundle, Consumer};
+use crate::k8s::{Bundle, Consumer};
+use crate::plan::Severity;
 
 pub static RULE: Rule = Rule {
     name: "placeholder-ca-bundle",
@@ -16,12 +17,14 @@ real CA, so on a CRD this is an error.
 
 An absent `caBundle` is fine, and so is a `${VAR}` that is filled in before the apply.",
     fix: "`render` deletes the field where cert-manager injects the CA.",
-    checks: &[Check::Consumer(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Consumer(check)];
 
 fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let object = consumer.object;
-    let mut calls = consumer.calls.iter().filter(|it| matches!(it.bundle(), Bundle::Placeholder));
+    let mut calls =
+        consumer.calls.iter().filter(|call| matches!(call.bundle(), Bundle::Placeholder));
     let first = calls.next()?;
     let written = first.node["caBundle"].text().trim();
     let refused = object.kind == Kind::CustomResourceDefinition && !written.is_empty();

@@ -1,10 +1,12 @@
+use super::check::Check;
+use super::context::Context;
 use super::inline::InlinePair;
-use super::run::{Check, Context};
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
+use crate::k8s::Signer;
 use crate::pki;
-use crate::topology::{Evidence, Server, Signer};
+use crate::plan::Severity;
+use crate::topology::{Certainty, Server};
 
 pub static RULE: Rule = Rule {
     name: "san-mismatch",
@@ -18,12 +20,13 @@ moves the Service and leaves `dnsNames` behind.
 A wildcard that covers the name is fine. The common name and the `.cluster.local` form
 do not count.",
     fix: "`render` adds the name, and keeps the others.",
-    checks: &[Check::Server(issued), Check::Server(inline)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(issued), Check::Server(inline)];
 
 fn issued(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, host) = (server.leaf()?, server.host());
-    let mut names = leaf.spec()["dnsNames"].strings();
+    let mut names = leaf.dns_names();
     if names.any(|name| pki::covers(name, &host) || is_templated(name)) {
         return None;
     }
@@ -31,12 +34,12 @@ fn issued(cx: &Context, server: &Server) -> Option<Finding> {
     let trusted = cx.consumers_of(server).into_iter().any(|consumer| {
         cx.injection(consumer).source().is_some_and(|source| cx.issuance.may_verify(source, leaf))
     });
-    let serves = if server.pair.secret.as_deref() == Some(leaf.spec()["secretName"].text()) {
-        trusted || server.pair.evidence == Evidence::Shown
+    let serves = if server.pair.secret == Some(leaf.secret_name()) {
+        trusted || server.pair.certainty == Certainty::Shown
     } else {
         matches!(cx.issuance.signer(leaf), Signer::Itself)
     };
-    let place = Place::spec(leaf, "dnsNames", format!("lacks {host}"));
+    let place = Place::spec(&leaf, "dnsNames", format!("lacks {host}"));
     finding(cx, server, place, format!("add {host} to `dnsNames`")).filter(|_| serves)
 }
 

@@ -1,9 +1,10 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::webhook::Webhook;
 use super::{Finding, Place, Rule};
 use crate::k8s::selector::Answer;
-use crate::notice::Severity;
-use crate::topology::admission::Victim;
+use crate::plan::Severity;
+use crate::topology::admission::Dependent;
 
 pub static RULE: Rule = Rule {
     name: "self-blocking-webhook",
@@ -18,8 +19,9 @@ The webhook's rules, scope and both selectors are evaluated against the pod's la
 those of its namespace. If the answer depends on `matchConditions`, or on labels of a
 Namespace that is not in the input, it is unknown and only info.",
     fix: "`render` adds the exclusion for a webhook that is named under `scope`.",
-    checks: &[Check::Webhook(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Webhook(check)];
 
 fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
     let workload = webhook.server.filter(|_| webhook.fails_closed())?.backend()?.workload.object;
@@ -28,7 +30,7 @@ fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
         (Answer::Unknown, Severity::Info, "may never restart once it is down: it may have to"),
     ];
     outcomes.into_iter().find_map(|(answer, severity, outcome)| {
-        let requests = webhook.intercepted(Victim::OwnPods, answer);
+        let requests = webhook.intercepted(Dependent::OwnPods, answer);
         (!requests.is_empty()).then(|| {
             let message = format!("webhook {} {outcome} admit its own pods", webhook.name());
             RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests))

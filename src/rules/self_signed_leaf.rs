@@ -1,7 +1,9 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::{Server, Signer};
+use crate::k8s::Signer;
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "self-signed-leaf",
@@ -15,14 +17,15 @@ cainjector is down at that moment.
 
 A self-signed CA above the leaf is fine: renewing the leaf then changes no trust.",
     fix: "`render` with `existing: harden` puts a long-lived CA above the leaf.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
     let leaf = server.leaf()?;
     matches!(cx.issuance.signer(leaf), Signer::Itself).then(|| {
         RULE.finding(
-            Place::field(leaf, &leaf.spec()["issuerRef"], "name", "a SelfSigned issuer"),
+            Place::field(&leaf, &leaf.spec()["issuerRef"], "name", "a SelfSigned issuer"),
             format!("calls may fail at each renewal of {leaf}: it is its own CA"),
             "render with `--set existing=harden`",
         )

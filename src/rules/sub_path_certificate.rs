@@ -1,6 +1,7 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::{Maker, Server};
 
 pub static RULE: Rule = Rule {
@@ -15,8 +16,9 @@ once that expires.
 It is fine if the workload is annotated for Reloader or Wave, which restart it, or if
 nothing renews the Secret in place.",
     fix: "`render` mounts the whole directory, where that hides no other file.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(_: &Context, server: &Server) -> Option<Finding> {
     let mount = server.pair.mount.as_ref().filter(|mount| mount.sub_path().is_some())?;

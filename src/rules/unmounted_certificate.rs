@@ -1,7 +1,9 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
-use crate::topology::{Part, Server};
+use crate::k8s::secret::Part;
+use crate::plan::Severity;
+use crate::topology::Server;
 
 pub static RULE: Rule = Rule {
     name: "unmounted-certificate",
@@ -15,12 +17,13 @@ certificate, or does not start.
 It is fine for the pair to arrive through a projected volume, a CSI driver or the
 environment, or for the server to read the Secret through the API.",
     fix: "`render` mounts the Secret where it is clear which files the server opens.",
-    checks: &[Check::Server(secret), Check::Server(files)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(secret), Check::Server(files)];
 
 fn secret(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, container) = (server.leaf()?, server.backend()?);
-    let (workload, name) = (container.workload.object, leaf.spec()["secretName"].text());
+    let (workload, name) = (container.workload.object, leaf.secret_name());
     cx.is_unmounted(server).then(|| {
         let label = match &server.pair.secret {
             Some(other) => format!("reads Secret {other}"),
@@ -35,17 +38,18 @@ fn secret(cx: &Context, server: &Server) -> Option<Finding> {
                 server.qualified_name()
             ),
         );
-        finding.with_related([Place::spec(leaf, "secretName", "the trusted pair goes here")])
+        finding.with_related([Place::spec(&leaf, "secretName", "the trusted pair goes here")])
     })
 }
 
 fn files(_: &Context, server: &Server) -> Option<Finding> {
     let (leaf, container) = (server.leaf()?, server.backend()?);
-    let (workload, name) = (container.workload.object, leaf.spec()["secretName"].text());
+    let (workload, name) = (container.workload.object, leaf.secret_name());
     if !leaf.spec()["additionalOutputFormats"].is_null() {
         return None;
     }
-    let mut opened = server.pair.files().filter(|(part, file)| *part != Part::Ca && !file.assumed);
+    let mut opened =
+        server.pair.files().filter(|(part, file)| *part != Part::Ca && !file.is_assumed);
     opened.find_map(|(part, file)| {
         let (source, key) = container.mount_of(&file.path)?.secret_behind(&file.path)?;
         let (path, wanted) = (&file.path, part.issued_key());

@@ -1,6 +1,7 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::topology::{Maker, Server};
 
 pub static RULE: Rule = Rule {
@@ -15,8 +16,9 @@ It is fine with `fsGroup`, which makes the files readable to the pod, and if the
 lets group 0 read and the container may be in that group. An item's own `mode` overrides
 `defaultMode`.",
     fix: "Set `fsGroup` on the pod, or widen the mode.",
-    checks: &[Check::Server(check)],
 };
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(_: &Context, server: &Server) -> Option<Finding> {
     let (container, path) = (server.backend()?, &server.pair.key.as_ref()?.path);

@@ -1,11 +1,13 @@
-use super::run::{Check, Context};
+use super::check::Check;
+use super::context::Context;
 use super::words::quoted;
 use super::{Finding, Place, Rule};
+use crate::k8s::Consumer;
 use crate::k8s::Kind;
-use crate::notice::Severity;
 use crate::pki;
 use crate::placeholder;
-use crate::topology::{Consumer, Injection, Server};
+use crate::plan::Severity;
+use crate::topology::{Injection, Server};
 
 pub static RULE: Rule = Rule {
     name: "unresolved-placeholder",
@@ -21,8 +23,10 @@ Inside kustomize, vars and name references are filled in after functions run, so
 are only info. So is a placeholder in an object that its server patches at run time.
 `${VAR}` is left to Flux and clusterctl.",
     fix: "`render` fills in the value when one object in the input fits.",
-    checks: &[Check::Consumer(annotation), Check::Consumer(service), Check::Server(dns_names)],
 };
+
+pub(super) const CHECKS: &[Check] =
+    &[Check::Consumer(annotation), Check::Consumer(service), Check::Server(dns_names)];
 
 fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (key, value) = consumer.active_injectors().next()?;
@@ -44,7 +48,8 @@ fn service(cx: &Context, consumer: &Consumer) -> Option<Finding> {
             let key = if placeholder::is_unresolved(reference.name) { "name" } else { "namespace" };
             let place = Place::field(consumer.object, &call.node["service"], key, "not filled in");
             let effect = format!("{} will call no Service", consumer.object);
-            let meant = reference.object.map(|it| Place::object(it, "the Service that it means"));
+            let meant =
+                reference.object.map(|service| Place::object(service, "the Service that it means"));
             let renamed = cx.install.resolve(Kind::Service, reference.namespace, reference.name);
             let finding = finding(cx, place, &effect, &written, "the Service's namespace and name")
                 .with_related(meant)
@@ -56,10 +61,10 @@ fn service(cx: &Context, consumer: &Consumer) -> Option<Finding> {
 
 fn dns_names(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, host) = (server.leaf()?, server.host());
-    let mut names = leaf.spec()["dnsNames"].strings();
+    let mut names = leaf.dns_names();
     let written = names.clone().find(|name| placeholder::is_unresolved(name))?;
     (!names.any(|name| pki::covers(name, &host))).then(|| {
-        let place = Place::spec(leaf, "dnsNames", "not filled in");
+        let place = Place::spec(&leaf, "dnsNames", "not filled in");
         finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host)
     })
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Place;
-use super::run::Context;
+use super::context::Context;
 use super::words::{is_templated, listed};
 use crate::k8s::Object;
 use crate::k8s::selector::Answer;
-use crate::topology::admission::{self, Interception, Victim};
-use crate::topology::{Call, Consumer, Server};
+use crate::k8s::{Call, Consumer};
+use crate::topology::Server;
+use crate::topology::admission::{Dependent, Interception};
 use crate::yaml::{self, Node};
 
 pub(super) struct Webhook<'a> {
@@ -27,17 +28,18 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> Vec<Webhook<'a>> {
         let urls = consumer.calls.iter().filter(|call| call.service.is_none());
         urls.map(move |call| (consumer, call, None))
     });
-    let webhook = |(consumer, call, server): (_, &Call<'a>, _)| {
+    let webhook = |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let node = call.webhook?;
-        let mut interceptions = cx.interceptions(node, server);
+        let mut interceptions = cx.interceptions(node, server.map(|server| &**server));
         // A name that is filled in later may be the very one that the selector excludes.
         let open = ["namespaceSelector", "objectSelector"]
             .iter()
             .any(|selector| is_templated(&yaml::flow(&node[*selector])));
-        for it in &mut interceptions {
-            let unnamed = it.namespace.is_some_and(|name| name.is_empty() || is_templated(name));
+        for request in &mut interceptions {
+            let unnamed =
+                request.namespace.is_some_and(|name| name.is_empty() || is_templated(name));
             if open || (unnamed && !node["namespaceSelector"].is_null()) {
-                it.answer = Answer::Unknown;
+                request.answer = Answer::Unknown;
             }
         }
         Some(Webhook { consumer, node, server, interceptions })
@@ -55,12 +57,15 @@ impl<'a> Webhook<'a> {
     }
 
     pub fn fails_closed(&self) -> bool {
-        admission::fails_closed(self.consumer, self.node)
+        self.consumer.fails_closed(self.node)
     }
 
-    /// The requests of `victim` for which the answer is `answer`.
-    pub fn intercepted(&self, victim: Victim, answer: Answer) -> Vec<&Interception<'a>> {
-        self.interceptions.iter().filter(|it| (it.victim, it.answer) == (victim, answer)).collect()
+    /// The requests of `dependent` for which the answer is `answer`.
+    pub fn intercepted(&self, dependent: Dependent, answer: Answer) -> Vec<&Interception<'a>> {
+        self.interceptions
+            .iter()
+            .filter(|found| (found.dependent, found.answer) == (dependent, answer))
+            .collect()
     }
 
     pub fn place(&self, key: &str, label: impl Into<String>) -> Place {
@@ -75,8 +80,12 @@ impl<'a> Webhook<'a> {
 
     /// How to let `requests` past it.
     pub fn exclusion(&self, requests: &[&Interception]) -> String {
-        let namespaces: BTreeSet<_> = requests.iter().filter_map(|it| it.namespace).collect();
-        let unscoped = requests.iter().filter(|it| it.namespace.is_none()).map(|it| it.resource);
+        let namespaces: BTreeSet<_> =
+            requests.iter().filter_map(|request| request.namespace).collect();
+        let unscoped = requests
+            .iter()
+            .filter(|request| request.namespace.is_none())
+            .map(|request| request.resource);
         let mut steps = Vec::new();
         if unscoped.clone().next().is_some() {
             steps.push(format!("take {} out of its rules", listed(unscoped)));
@@ -96,8 +105,8 @@ impl<'a> Webhook<'a> {
 
 /// Requests as a phrase, such as `pods in kube-system and nodes`.
 pub(super) fn describe(requests: &[&Interception]) -> String {
-    listed(requests.iter().map(|it| match it.namespace {
-        Some(namespace) => format!("{} in {namespace}", it.resource),
-        None => it.resource.into(),
+    listed(requests.iter().map(|request| match request.namespace {
+        Some(namespace) => format!("{} in {namespace}", request.resource),
+        None => request.resource.into(),
     }))
 }

@@ -1,6 +1,7 @@
 //! Which requests an admission webhook intercepts, and so what cannot start while it is down.
 
-use super::{Consumer, Server, Topology};
+use super::endpoint::Endpoint;
+use crate::evidence::Facts;
 use crate::k8s::Kind;
 use crate::k8s::selector::{self, Answer, Labels};
 use crate::yaml::Node;
@@ -33,9 +34,9 @@ impl<'r> Request<'r> {
 
 /// What a webhook that is down keeps from happening.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Victim {
+pub enum Dependent {
     OwnPods,
-    /// The Secret or CertificateRequest of its own certificate.
+    /// The objects from which cert-manager makes its own certificate.
     OwnCertificate,
     /// cert-manager's pods and Services.
     CertManager,
@@ -44,7 +45,7 @@ pub enum Victim {
 }
 
 pub struct Interception<'a> {
-    pub victim: Victim,
+    pub dependent: Dependent,
     pub resource: &'static str,
     /// `None` for a cluster-scoped resource, which no namespace selector can exclude.
     pub namespace: Option<&'a str>,
@@ -60,18 +61,7 @@ impl Interception<'_> {
     }
 }
 
-/// In seconds.
-pub fn timeout(consumer: &Consumer, webhook: &Node) -> i64 {
-    webhook["timeoutSeconds"].as_int().unwrap_or(if consumer.is_beta() { 30 } else { 10 })
-}
-
-/// No `failurePolicy` means Fail, except in v1beta1.
-pub fn fails_closed(consumer: &Consumer, webhook: &Node) -> bool {
-    let default = if consumer.is_beta() { "Ignore" } else { "Fail" };
-    webhook["failurePolicy"].as_str().unwrap_or(default) == "Fail"
-}
-
-impl<'a> Topology<'a> {
+impl<'a> Facts<'a> {
     /// A namespace's labels. Of one that is not in the input, only the name is known.
     pub fn namespace_labels(&self, namespace: &str) -> Labels {
         let object = self.install.get(Kind::Namespace, "", namespace);
@@ -96,9 +86,9 @@ impl<'a> Topology<'a> {
         if !webhook["rules"].items().iter().any(matches) {
             return Answer::No;
         }
-        let namespace = request
-            .namespace
-            .map(|it| selector::selects(&webhook["namespaceSelector"], &self.namespace_labels(it)));
+        let namespace = request.namespace.map(|name| {
+            selector::selects(&webhook["namespaceSelector"], &self.namespace_labels(name))
+        });
         let conditions = if webhook["matchConditions"].items().is_empty() {
             Answer::Yes
         } else {
@@ -114,11 +104,11 @@ impl<'a> Topology<'a> {
     pub fn interceptions(
         &self,
         webhook: &Node,
-        server: Option<&Server<'a>>,
+        server: Option<&Endpoint<'a>>,
     ) -> Vec<Interception<'a>> {
-        use Victim::{CertManager, ControlPlane, OwnCertificate, OwnPods};
+        use Dependent::{CertManager, ControlPlane, OwnCertificate, OwnPods};
         let mut found = Vec::new();
-        let mut test = |victim,
+        let mut test = |dependent,
                         group,
                         resource: &'static str,
                         namespace: Option<&'a str>,
@@ -126,13 +116,13 @@ impl<'a> Topology<'a> {
             let create = Request::create(group, resource, namespace);
             let request = Request { labels: labels.unwrap_or(create.labels), ..create };
             let mut answer = self.intercepts(webhook, &request);
-            // These are written again and again for as long as the cluster runs.
-            if matches!(resource, "leases" | "nodes") {
+            // These are updated too: cert-manager writes each issued pair into an existing Secret.
+            if matches!(resource, "leases" | "nodes" | "secrets") {
                 answer = answer
                     .max(self.intercepts(webhook, &Request { operation: "UPDATE", ..request }));
             }
             found.extend((answer != Answer::No).then_some(Interception {
-                victim,
+                dependent,
                 resource,
                 namespace,
                 answer,
@@ -144,7 +134,9 @@ impl<'a> Topology<'a> {
                 test(OwnPods, "", "pods", own, Some(Labels::of(container.workload.pod_labels())));
             }
             test(OwnCertificate, "", "secrets", own, None);
-            test(OwnCertificate, "cert-manager.io", "certificaterequests", own, None);
+            for resource in ["certificaterequests", "certificates", "issuers"] {
+                test(OwnCertificate, "cert-manager.io", resource, own, None);
+            }
         }
         let cert_manager = Some(self.config.cert_manager_namespace.as_str());
         // Their labels are not in the input, so a selector on them is unknown.

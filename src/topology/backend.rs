@@ -1,104 +1,92 @@
 //! From a Service's port to the containers that answer on it.
 
-use super::{Topology, flags};
+use crate::evidence::{Evidence, Facts, Obstacle, lexicon, pair_settings};
+use crate::k8s::service::{self, Target};
 use crate::k8s::{Container, Object, Workload};
-use crate::obstacle::Obstacle;
-use crate::yaml::Node;
 
-/// Words in the names of containers that run beside a server without being it.
-const SIDECARS: [&str; 8] =
-    ["proxy", "sidecar", "etcd", "redis", "reloader", "exporter", "logger", "fluent"];
-
-/// The `targetPort` of a Service's `port`: a name or a number.
-pub fn target_port<'a>(service: &Object<'a>, port: i64) -> Option<&'a Node> {
-    let tcp = |entry: &&Node| matches!(entry["protocol"].text(), "" | "TCP");
-    let entry = service.spec()["ports"]
-        .items()
-        .iter()
-        .filter(tcp)
-        .find(|entry| entry["port"].as_int() == Some(port))?;
-    Some(entry.get("targetPort").filter(|target| !target.is_null()).unwrap_or(&entry["port"]))
-}
-
-/// The number of a `targetPort` in this container, if it declares the port.
-pub(super) fn declared_port(container: Container, target: &Node) -> Option<i64> {
-    let mut ports = container.node["ports"].items().iter();
-    ports.find(|port| port["name"] == *target || port["containerPort"] == *target)?["containerPort"]
-        .as_int()
-}
-
-/// The long-running workloads that `service` selects.
-pub(super) fn selected<'a>(topology: &Topology<'a>, service: &Object) -> Vec<Workload<'a>> {
-    let mut workloads = topology.workloads.labelled(service.namespace, &service.spec()["selector"]);
-    workloads.retain(|workload| !workload.is_batch());
-    workloads
-}
-
-/// One container of each workload behind `port`. `wanted` is the name that the user gave.
-pub(super) fn containers<'a>(
-    topology: &Topology<'a>,
+/// One container of each workload behind `port`, with what shows that it is the one. `wanted` is
+/// the name that the user gave.
+pub fn containers<'a>(
+    facts: &Facts<'a>,
     service: &Object<'a>,
     port: i64,
     wanted: Option<&str>,
-) -> Result<Vec<Container<'a>>, Obstacle> {
-    let target = target_port(service, port).ok_or_else(|| {
-        Obstacle::new(
-            format!("the Service has no port {port}"),
-            "correct the port in the Service or its consumers",
-        )
-    })?;
-    let workloads = selected(topology, service);
-    let all = || workloads.iter().flat_map(|workload| workload.containers());
+) -> Result<Vec<(Container<'a>, Evidence)>, Obstacle> {
+    let target = match service::target(service, port) {
+        Target::Port(target) => target,
+        Target::Mistyped(field) => return Err(Obstacle::mistyped(service, &field)),
+        Target::NoSuchPort => {
+            let remedy = "correct the port in the Service or its consumers";
+            return Err(Obstacle::new(format!("the Service has no port {port}"), remedy));
+        }
+    };
+    let workloads = facts.selected_by(service);
     if workloads.is_empty() {
         let remedy = "run certwire on the Service and its workload together";
         return Err(Obstacle::new("the Service selects no workload in the input", remedy));
     }
-    let unknown = |reason| {
-        let remedy =
-            format!("name it:\nservices:\n- name: {}\n  container: NAME", service.qualified_name());
-        Obstacle::new(reason, remedy)
+    let all = || workloads.iter().flat_map(|workload| workload.containers());
+    let because = |container: Container<'a>, fact: &str| {
+        let fact = format!("{container} {fact}");
+        (container, Evidence::at(container.workload.object, container.node, fact))
     };
-    if let Some(name) = wanted {
-        let named: Vec<_> = all().filter(|container| container.name() == name).collect();
-        return if named.is_empty() {
-            Err(unknown(format!("no container is called {name}")))
-        } else {
-            Ok(named)
-        };
-    }
-    let declaring: Vec<_> =
-        all().filter(|&container| declared_port(container, target).is_some()).collect();
-    if !declaring.is_empty() {
-        return Ok(declaring);
-    }
-    if let Some(name) = target.as_str() {
-        return Err(Obstacle::new(
+    let unknown = |reason| {
+        let name = service.qualified_name();
+        Obstacle::new(reason, format!("name it:\nservices:\n- name: {name}\n  container: NAME"))
+    };
+    let found: Vec<_> = match wanted {
+        Some(name) => (all().filter(|container| container.name() == name))
+            .map(|container| because(container, "is the one that `services` names"))
+            .collect(),
+        None => (all().filter(|container| container.declared_port(target).is_some()))
+            .map(|container| because(container, "declares the Service's target port"))
+            .collect(),
+    };
+    match (wanted, target.as_str()) {
+        _ if !found.is_empty() => Ok(found),
+        (Some(name), _) => Err(unknown(format!("no container is called {name}"))),
+        (None, Some(name)) => Err(Obstacle::new(
             format!("no container has a port called {name}"),
             "correct the Service's targetPort",
-        ));
+        )),
+        (None, None) => {
+            let only = |&workload: &Workload<'a>| {
+                let (container, fact) = undeclared(workload).ok_or_else(|| {
+                    unknown(format!(
+                        "it is not clear which container of {} serves it",
+                        workload.object
+                    ))
+                })?;
+                Ok(because(container, fact))
+            };
+            workloads.iter().map(only).collect()
+        }
     }
-    let only = |&workload: &Workload<'a>| {
-        undeclared(workload).ok_or_else(|| {
-            unknown(format!("it is not clear which container of {} serves it", workload.object))
-        })
-    };
-    workloads.iter().map(only).collect()
 }
 
-/// The one container that can be the server when none declares the port.
-fn undeclared(workload: Workload<'_>) -> Option<Container<'_>> {
-    let tests: [fn(Container) -> bool; 3] = [
-        |_| true,
-        |container| !is_sidecar(container) && flags::shows_tls(container),
-        |container| !is_sidecar(container),
+type Test = fn(Container) -> bool;
+
+/// The one container that can be the server when none declares the port, and why.
+fn undeclared(workload: Workload<'_>) -> Option<(Container<'_>, &'static str)> {
+    let tests: [(Test, &str); 3] = [
+        (|_| true, "is the only one in its pod"),
+        (
+            |container| !lexicon::says_sidecar(container.name()) && shows_tls(container),
+            "is the only one with TLS settings",
+        ),
+        (
+            |container| !lexicon::says_sidecar(container.name()),
+            "is the only one that is no sidecar",
+        ),
     ];
-    tests.into_iter().find_map(|test| {
+    tests.into_iter().find_map(|(test, fact)| {
         let mut passing = workload.containers().filter(|&container| test(container));
-        passing.next().filter(|_| passing.next().is_none())
+        Some((passing.next().filter(|_| passing.next().is_none())?, fact))
     })
 }
 
-fn is_sidecar(container: Container) -> bool {
-    container.name().split('-').any(|word| SIDECARS.contains(&word))
-        && !container.name().contains("inject")
+fn shows_tls(container: Container) -> bool {
+    let mut secrets = container.mounts().filter(|mount| mount.secrets().next().is_some());
+    !pair_settings::all(container).is_empty()
+        || secrets.any(|mount| lexicon::suggests_serving(&mount.path))
 }

@@ -1,340 +1,371 @@
-//! Jobs and deployers that make a server's certificate or register its CA.
+//! The third stage: the Jobs and deployers that make a server's Secret or register its CA.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
-use super::suspect::Suspect;
-use super::{Consumer, Part, Server, Topology, script};
-use crate::k8s::rbac::{Permissions, Request, WRITE};
-use crate::k8s::{Container, Kind, Workload, secret};
-use crate::path::parent_dir;
+use super::candidate::{Candidate, Candidates};
+use super::endpoint::Endpoint;
+use super::injection::Injection;
+use super::pair::Pair;
+use super::purpose::{Assessment, Assessor, Purpose, Reach, Unexplained};
+use crate::evidence::effects::{Effect, SecretWrite, Step};
+use crate::evidence::{Conclusion, Evidence, Facts};
+use crate::k8s::permissions::{Permissions, Request, WRITE};
+use crate::k8s::rbac::Account;
+use crate::k8s::{Answer, Consumer, Kind, Workload, secret};
 
 #[derive(Clone)]
 pub struct Bootstrap<'a> {
     pub workload: Workload<'a>,
-    /// It clearly does nothing else, so it can go.
-    pub dedicated: bool,
+    pub role: Role,
+    pub purpose: Purpose,
+    /// The objects that it changes, or may.
+    pub reach: Vec<Reach>,
     /// It approves its own CertificateSigningRequest.
     pub approves_csr: bool,
-    /// The keys that it writes into the Secret, where it shows them.
-    pub keys: Vec<(Part, String)>,
-    /// The other absent Secrets that it names, and so may make.
-    pub other_secrets: Vec<&'a str>,
+    pub steps: Rc<[Step]>,
+    pub conclusion: Conclusion,
 }
 
-impl<'a> Bootstrap<'a> {
-    /// Whether the Secret that it makes has the type `kubernetes.io/tls`.
-    pub fn writes_tls_type(&self) -> bool {
-        let typed =
-            |word: &str| word.contains("create secret tls") || word.ends_with("kubernetes.io/tls");
-        self.workload.all_containers().flat_map(Container::words).any(typed)
+/// A workload's part in a certificate.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It writes the Secret or a bundle: its commands, a recipe or the user say so.
+    Writes,
+    /// Its commands are not understood, and its arguments or rights suggest that it does.
+    MayWrite,
+    /// It only deletes the Secret.
+    CleansUp,
+}
+
+impl Bootstrap<'_> {
+    pub fn effects(&self) -> impl Iterator<Item = &Effect> {
+        self.steps.iter().map(|step| &step.effect)
     }
 
-    /// Its containers that run kube-webhook-certgen's `create` or `patch`.
-    pub fn certgen(&self, command: &str) -> impl Iterator<Item = Container<'a>> {
-        self.workload
-            .all_containers()
-            .filter(move |&container| script::certgen(container) == Some(command))
+    pub fn secret_writes(&self) -> impl Iterator<Item = &SecretWrite> {
+        self.effects().filter_map(|effect| match effect {
+            Effect::WritesSecret(write) => Some(write),
+            _ => None,
+        })
     }
 }
 
-#[derive(Default)]
-pub(super) struct Suspects<'a> {
-    all: Vec<Suspect<'a>>,
-    by_name: HashMap<(String, String), Vec<usize>>,
-    /// By namespace, those that name none of the Secrets they might make.
-    silent: HashMap<String, Vec<usize>>,
-    /// By namespace, those that a recipe knows.
-    by_recipe: HashMap<String, Vec<usize>>,
+pub struct Finder<'f, 'a> {
+    facts: &'f Facts<'a>,
+    candidates: &'f Candidates<'a>,
+    unexplained: Unexplained<'a>,
+    /// The accounts of long-running workloads.
+    running: HashSet<Account<'a>>,
 }
 
-/// By namespace, the mounted Secrets that nothing is known to make.
-pub(super) type Unexplained<'a> = HashMap<&'a str, BTreeSet<&'a str>>;
-
-impl<'a> Suspects<'a> {
-    pub fn new(topology: &Topology<'a>, servers: &[Server<'a>]) -> Self {
-        let serving: HashSet<_> =
-            servers.iter().filter_map(|it| Some(it.backend()?.workload.id())).collect();
-        let running = topology.workloads.all().filter(|workload| !workload.is_batch());
-        let accounts: HashSet<_> =
-            running.map(|workload| topology.rbac.account(workload)).collect();
-        let mut absent: HashMap<&str, HashSet<&str>> = HashMap::new();
-        for (namespace, name) in topology.secrets.absent() {
-            absent.entry(namespace).or_default().insert(name);
-        }
-        let mut suspects = Self::default();
-        for workload in topology.workloads.all().filter(|it| !serving.contains(&it.id())) {
-            let mut recipes = topology.recipes.iter().flat_map(|recipe| &recipe.bootstrap);
-            let known = recipes.any(|it| workload.containers().any(|container| it.fits(container)));
-            let Some(mut suspect) = Suspect::new(topology, workload, known) else { continue };
-            let namespace = suspect.namespace.clone();
-            let here = absent.get(namespace.as_str());
-            let named = suspect.names.iter().filter_map(|name| here?.get(name.as_str()).copied());
-            suspect.secrets = named.collect();
-            let index = suspects.all.len();
-            for name in &suspect.names {
-                suspects.by_name.entry((namespace.clone(), name.clone())).or_default().push(index);
-            }
-            // Rights that a Job borrows from a running workload say nothing about the Job.
-            let borrows = workload.is_batch()
-                && !suspect.says_certificates
-                && accounts.contains(&topology.rbac.account(workload));
-            if known {
-                suspects.by_recipe.entry(namespace.clone()).or_default().push(index);
-            } else if suspect.secrets.is_empty() && !suspect.is_certgen && !borrows {
-                suspects.silent.entry(namespace).or_default().push(index);
-            }
-            suspects.all.push(suspect);
-        }
-        suspects
-    }
-
-    pub fn naming(&self, namespace: &str, name: &str) -> impl Iterator<Item = usize> + use<'_, 'a> {
-        self.by_name.get(&(namespace.into(), name.into())).into_iter().flatten().copied()
-    }
-
-    /// Whether one of them names both the server's Service and this Secret.
-    pub fn names_together(&self, server: &Server, secret: &str) -> bool {
-        let mut naming = self.naming(server.namespace, secret).map(|index| &self.all[index]);
-        naming.any(|suspect| server.names().iter().any(|name| suspect.names.contains(*name)))
-    }
-
-    fn of_recipe(&self, server: &Server<'a>) -> Vec<usize> {
-        let matches = server.recipe.map_or(&[][..], |recipe| &recipe.bootstrap);
-        let known = self
-            .by_recipe
-            .get(server.namespace)
-            .filter(|_| !matches.is_empty())
-            .into_iter()
-            .flatten()
-            .copied();
-        known
-            .filter(|&index| {
-                self.all[index].workload.containers().all(|it| matches.iter().any(|m| m.fits(it)))
-            })
-            .collect()
-    }
-
-    pub fn unexplained(&self, topology: &Topology<'a>, servers: &[Server<'a>]) -> Unexplained<'a> {
-        let known = servers.iter().filter(|server| !self.of_recipe(server).is_empty());
-        let explained: HashSet<_> =
-            known.filter_map(|it| Some((it.namespace, it.pair.secret.as_deref()?))).collect();
-        let mut unexplained = Unexplained::new();
-        for (namespace, name) in topology.secrets.absent() {
-            let required = topology
-                .secrets
-                .volumes(namespace, name)
-                .iter()
-                .any(|(_, source)| !source.is_optional());
-            if required
-                && !explained.contains(&(namespace, name))
-                && self.naming(namespace, name).next().is_none()
-                && topology.issuance.writers(namespace, name).is_empty()
-            {
-                unexplained.entry(namespace).or_default().insert(name);
+impl<'f, 'a> Finder<'f, 'a> {
+    pub fn new(
+        facts: &'f Facts<'a>,
+        candidates: &'f Candidates<'a>,
+        endpoints: &[Endpoint<'a>],
+        pairs: &[Pair<'a>],
+    ) -> Self {
+        let running = facts.workloads.all().filter(|workload| !workload.is_batch());
+        let running = running.map(|workload| facts.rbac.account(workload)).collect();
+        let mut finder = Self { facts, candidates, unexplained: Unexplained::new(), running };
+        let by_recipe: HashSet<_> = (endpoints.iter().zip(pairs))
+            .filter(|(endpoint, _)| !finder.known_to_recipe(endpoint).is_empty())
+            .filter_map(|(endpoint, pair)| Some((endpoint.namespace, pair.secret?)))
+            .collect();
+        for ((namespace, name), evidence) in facts.secrets.missing() {
+            if !by_recipe.contains(&(namespace, name)) && !finder.has_maker(namespace, name) {
+                finder.unexplained.entry(namespace).or_default().insert(name, evidence);
             }
         }
-        unexplained
+        finder
     }
 
-    /// The suspects that name the server's Secret or one of its consumers.
-    fn related(&self, topology: &Topology<'a>, server: &Server<'a>) -> BTreeSet<usize> {
-        let consumers =
-            topology.consumers_of(server).into_iter().flat_map(|consumer| consumer.object.names());
-        let names = secret_names(topology, server).into_iter().chain(consumers.map(String::from));
-        names.flat_map(|name| self.naming(server.namespace, &name)).collect()
+    /// Whether a vendor's Certificate, or a workload that names the Secret, accounts for it.
+    fn has_maker(&self, namespace: &str, name: &str) -> bool {
+        let writes =
+            |effect: &Effect| matches!(effect, Effect::WritesSecret(to) if to.name == name);
+        let makes = |candidate: &Candidate<'a>| {
+            candidate.effects().any(writes)
+                || self.may_write_named(candidate, namespace, name).is_some()
+        };
+        self.candidates.naming(namespace, name).into_iter().any(makes)
+            || self.facts.issuance.writers(namespace, name).iter().any(|writer| !writer.is_own())
     }
 
-    pub fn bootstraps(
-        &self,
-        topology: &Topology<'a>,
-        server: &Server<'a>,
-        unexplained: &Unexplained,
-    ) -> Vec<Bootstrap<'a>> {
-        let by_recipe = self.of_recipe(server);
-        let mut found: Vec<_> = by_recipe.iter().map(|&index| (index, true)).collect();
-        let related =
-            self.related(topology, server).into_iter().filter(|index| !by_recipe.contains(index));
-        found
-            .extend(related.filter_map(|index| {
-                Some((index, self.judge(topology, server, &self.all[index])?))
-            }));
-
-        let secret = server.pair.secret.as_deref().unwrap_or_default();
-        if let Some(open) = unexplained.get(server.namespace).filter(|open| open.contains(secret)) {
-            for &index in self.silent.get(server.namespace).into_iter().flatten() {
-                let suspect = &self.all[index];
-                if suspect.may_silently_make(server, secret)
-                    && topology.services_of(suspect.workload).is_empty()
-                {
-                    found.retain(|(other, _)| *other != index);
-                    found.push((index, suspect.confined && open.len() == 1));
-                }
-            }
-        }
-        let bootstrap = |(index, dedicated): (usize, bool)| {
-            let suspect = &self.all[index];
-            Bootstrap {
-                workload: suspect.workload,
-                dedicated,
-                approves_csr: suspect.permissions.may_approve_csrs(),
-                keys: suspect.keys.clone(),
-                other_secrets: suspect
-                    .secrets
-                    .iter()
-                    .copied()
-                    .filter(|&other| other != secret && !suspect.is_certgen)
-                    .collect(),
+    pub fn bootstraps(&self, endpoint: &Endpoint<'a>, pair: &Pair<'a>) -> Vec<Bootstrap<'a>> {
+        let mut found = BTreeMap::new();
+        let mut add = |bootstrap: Bootstrap<'a>| {
+            let object = bootstrap.workload.object;
+            if !endpoint.ignores(object) {
+                found.entry((object.kind, object.name, object.id)).or_insert(bootstrap);
             }
         };
-        found.into_iter().map(bootstrap).collect()
+        let listed =
+            endpoint.settings.map(|given| self.facts.listed(&given.remove, endpoint.namespace));
+        for object in
+            listed.into_iter().flatten().filter(|found| Kind::WORKLOADS.contains(&found.kind))
+        {
+            let evidence = Evidence::configuration(format!("`remove` lists {object}"));
+            let candidate = Candidate::new(self.facts, Workload::new(object));
+            add(self.bootstrap(
+                &candidate,
+                Role::Writes,
+                Assessment::vouched(Purpose::User, evidence),
+            ));
+        }
+        for (candidate, evidence) in self.known_to_recipe(endpoint) {
+            add(self.bootstrap(
+                candidate,
+                Role::Writes,
+                Assessment::vouched(Purpose::Recipe, evidence),
+            ));
+        }
+        let secrets = pair.secret_names(self.facts, endpoint.namespace);
+        for candidate in self.related(endpoint, pair, &secrets) {
+            let Some((role, mut evidence)) = self.role(endpoint, pair, &secrets, candidate) else {
+                continue;
+            };
+            let (facts, unexplained) = (self.facts, &self.unexplained);
+            let mut assessment =
+                Assessor { facts, endpoint, secrets: &secrets, candidate, unexplained }.assess();
+            // A long-running workload with other work is no bootstrap, though it may be a rotator.
+            let is_companion = role == Role::MayWrite
+                && !candidate.workload.is_batch()
+                && assessment.purpose == Purpose::Unknown
+                && !facts.rbac.permissions(candidate.workload).may_approve_csrs();
+            if !is_companion {
+                evidence.retain(|known| !assessment.supporting.contains(known));
+                assessment.supporting.extend(evidence);
+                add(self.bootstrap(candidate, role, assessment));
+            }
+        }
+        found.into_values().collect()
     }
 
-    /// Whether a related suspect is dedicated to the server's certificate; `None` if it has no part
-    /// in it.
-    fn judge(
+    fn bootstrap(
         &self,
-        topology: &Topology<'a>,
-        server: &Server<'a>,
-        suspect: &Suspect<'a>,
-    ) -> Option<bool> {
-        let (workload, secrets) = (suspect.workload, secret_names(topology, server));
-        if suspect.is_certgen {
-            let ours = |it: Container| {
-                it.flag_value("secret-name").is_some_and(|name| secrets.contains(&name))
-            };
-            return workload
-                .all_containers()
-                .any(ours)
-                .then(|| workload.all_containers().all(ours));
+        candidate: &Candidate<'a>,
+        role: Role,
+        assessment: Assessment,
+    ) -> Bootstrap<'a> {
+        let Assessment { purpose, reach, supporting, opposing } = assessment;
+        let workload = candidate.workload;
+        let claim = match (role, purpose) {
+            (Role::CleansUp, _) => "deletes its Secret",
+            (Role::Writes, Purpose::Unknown) => {
+                "looks after its certificate, and may do other work"
+            }
+            (_, Purpose::Unknown) => "may look after its certificate, and may do other work",
+            _ => "only looks after its certificate",
+        };
+        Bootstrap {
+            workload,
+            role,
+            purpose,
+            reach,
+            approves_csr: self.facts.rbac.permissions(workload).may_approve_csrs(),
+            steps: candidate.steps.clone(),
+            conclusion: Conclusion::new(format!("{} {claim}", workload.object), supporting)
+                .despite(opposing),
         }
-        let named = secrets.iter().find(|name| suspect.names.contains(*name));
-        if let Some(name) = named.filter(|_| workload.is_batch())
-            && workload
-                .all_containers()
-                .all(|container| self.only_deletes(container, server.namespace, name))
+    }
+
+    /// The workloads whose every container is one that the server's recipe lists, and runs no more.
+    fn known_to_recipe(&self, endpoint: &Endpoint<'a>) -> Vec<(&'f Candidate<'a>, Evidence)> {
+        let Some(recipe) = endpoint.recipe.filter(|recipe| !recipe.bootstrap.is_empty()) else {
+            return Vec::new();
+        };
+        let is_known = |candidate: &&Candidate| {
+            let mut containers = candidate.workload.all_containers();
+            let fits = |container| recipe.bootstrap.iter().any(|known| known.fits(container));
+            containers.all(fits)
+                && candidate.steps.len() <= candidate.workload.all_containers().count()
+        };
+        let known = self.candidates.unknown_in(endpoint.namespace).into_iter().filter(is_known);
+        let cite = |candidate: &Candidate| {
+            Evidence::recipe(recipe, format!("{} is its bootstrap", candidate.workload.object))
+        };
+        known.map(|candidate| (candidate, cite(candidate))).collect()
+    }
+
+    /// The candidates that name the server's Secret or a consumer; all unknown ones in its
+    /// namespace if nothing accounts for the Secret.
+    fn related(
+        &self,
+        endpoint: &Endpoint<'a>,
+        pair: &Pair,
+        secrets: &[&str],
+    ) -> Vec<&'f Candidate<'a>> {
+        let (candidates, namespace) = (self.candidates, endpoint.namespace);
+        let mut related: Vec<_> =
+            secrets.iter().flat_map(|name| candidates.naming(namespace, name)).collect();
+        for name in self.facts.consumers_of(endpoint).iter().flat_map(|found| found.object.names())
         {
-            return Some(true);
+            related.extend(candidates.naming(namespace, name));
+            related.extend(candidates.naming("", name));
         }
-        let needs_it = workload
-            .secret_sources()
-            .any(|it| !it.is_optional() && secrets.iter().any(|name| name == it.name()));
-        let makes = named.is_some_and(|name| {
-            !needs_it && suspect.permissions.may_write(Request::secret(server.namespace, name))
+        if self.is_unexplained(endpoint, pair) {
+            related.extend(candidates.unknown_in(namespace));
+        }
+        related.sort_by_key(|candidate| candidate.workload.id());
+        related.dedup_by_key(|candidate| candidate.workload.id());
+        related
+    }
+
+    /// Whether the server's Secret is absent or empty, and nothing is seen to fill it.
+    fn is_unexplained(&self, endpoint: &Endpoint<'a>, pair: &Pair) -> bool {
+        let (facts, namespace) = (self.facts, endpoint.namespace);
+        let Some(name) = pair.secret else { return false };
+        // Once an install is wired, the Job that made its Secret is gone.
+        let has_ca = |consumer: &&Consumer<'a>| {
+            !matches!(facts.injection(consumer), Injection::None)
+                || consumer.calls.iter().all(|call| call.has_real_bundle())
+        };
+        let is_issued = !facts.issuance.writers(namespace, name).is_empty()
+            || facts.install.own(Kind::Secret, namespace, name).is_some();
+        let shipped = facts.install.get(Kind::Secret, namespace, name);
+        let suppliers = facts.secrets.suppliers(namespace, name);
+        shipped.is_none_or(|shipped| shipped.is_own() || secret::is_empty(shipped))
+            && suppliers.iter().all(|supplier| supplier.writes != Answer::Yes)
+            && self.known_to_recipe(endpoint).is_empty()
+            && !self.has_maker(namespace, name)
+            && !(is_issued && facts.consumers_of(endpoint).iter().all(has_ca))
+    }
+
+    /// The candidate's part in the server's certificate, if it has one, and what shows that.
+    fn role(
+        &self,
+        endpoint: &Endpoint<'a>,
+        pair: &Pair,
+        secrets: &[&str],
+        candidate: &Candidate<'a>,
+    ) -> Option<(Role, Vec<Evidence>)> {
+        let consumers = self.facts.consumers_of(endpoint);
+        let is_ours = |namespace: &str, name: &str| {
+            namespace == endpoint.namespace && secrets.contains(&name)
+        };
+        let seen = |test: &dyn Fn(&Effect) -> bool| {
+            let steps = candidate.steps.iter().filter(|step| test(&step.effect));
+            Some(steps.map(|step| step.evidence.clone()).collect::<Vec<_>>())
+                .filter(|all| !all.is_empty())
+        };
+        let writes = seen(&|effect| match effect {
+            Effect::WritesSecret(write) => is_ours(&write.namespace, &write.name),
+            Effect::PublishesCa(to) => {
+                to.secret.as_ref().is_some_and(|(namespace, name)| is_ours(namespace, name))
+                    || consumers.iter().any(|found| {
+                        found.object.kind == to.kind
+                            && found.object.names().any(|name| name == to.name)
+                    })
+            }
+            _ => false,
         });
-        let registers = may_write_consumers(topology, server, &suspect.permissions);
-        if !(makes
-            || (registers && suspect.says_certificates && (named.is_some() || workload.is_batch())))
+        if let Some(evidence) = writes {
+            return Some((Role::Writes, evidence));
+        }
+        if candidate.is_understood() {
+            let deletes = |effect: &Effect| match effect {
+                Effect::Deletes { kind: Kind::Secret, namespace, name } => is_ours(namespace, name),
+                _ => false,
+            };
+            return Some((Role::CleansUp, seen(&deletes)?));
+        }
+        let named = secrets
+            .iter()
+            .find_map(|name| self.may_write_named(candidate, endpoint.namespace, name));
+        let evidence = named
+            .or_else(|| self.may_register(endpoint, secrets, candidate))
+            .or_else(|| self.may_write_unnamed(endpoint, pair, candidate))?;
+        Some((Role::MayWrite, evidence))
+    }
+
+    /// It is given the Secret's name, may write it, and does not wait for it.
+    fn may_write_named(
+        &self,
+        candidate: &Candidate<'a>,
+        namespace: &str,
+        name: &str,
+    ) -> Option<Vec<Evidence>> {
+        let (workload, request) = (candidate.workload, Request::secret(namespace, name));
+        let named = candidate.names.get(name)?.clone();
+        let may_write = match self.facts.rbac.allows(workload, &WRITE, request) {
+            Answer::Unknown => workload.is_batch(),
+            answer => answer == Answer::Yes,
+        };
+        let grant = self.facts.rbac.permissions(workload).grant(&WRITE, request);
+        (may_write && !workload.waits_for_secret(name))
+            .then(|| [named].into_iter().chain(grant.map(Evidence::grant)).collect())
+    }
+
+    /// It speaks of certificates, names the Secret or a consumer, and may write a bundle.
+    fn may_register(
+        &self,
+        endpoint: &Endpoint<'a>,
+        secrets: &[&str],
+        candidate: &Candidate<'a>,
+    ) -> Option<Vec<Evidence>> {
+        let consumers = self.facts.consumers_of(endpoint);
+        let consumers = consumers.iter().flat_map(|consumer| consumer.object.names());
+        let secret = candidate.naming(secrets.iter().copied());
+        let is_batch = candidate.workload.is_batch();
+        let named = match (secret, candidate.naming(consumers)) {
+            (Some(secret), Some(_)) if is_batch => secret,
+            (secret, consumer) if candidate.says_certificates => {
+                secret.or(consumer.filter(|_| is_batch))?
+            }
+            _ => return None,
+        };
+        let permissions = self.facts.rbac.permissions(candidate.workload);
+        may_write_consumers(self.facts, endpoint, permissions).then(|| vec![named.clone()])
+    }
+
+    /// Nothing else makes the Secret, and its name may be built into this workload's image.
+    fn may_write_unnamed(
+        &self,
+        endpoint: &Endpoint<'a>,
+        pair: &Pair,
+        candidate: &Candidate<'a>,
+    ) -> Option<Vec<Evidence>> {
+        let (facts, workload, name) = (self.facts, candidate.workload, pair.secret?);
+        let (permissions, request) =
+            (facts.rbac.permissions(workload), Request::secret(endpoint.namespace, name));
+        // Rights that a Job shares with a running workload say nothing about the Job.
+        let has_own_rights = !self.running.contains(&facts.rbac.account(workload));
+        let makes_another =
+            candidate.effects().any(|effect| matches!(effect, Effect::WritesSecret(_)))
+                || candidate
+                    .names
+                    .keys()
+                    .any(|other| facts.secrets.is_missing(endpoint.namespace, other));
+        let is_suspect = match workload.is_batch() {
+            true => candidate.says_certificates || (has_own_rights && !makes_another),
+            false => permissions.may_approve_csrs() && facts.services_of(workload).is_empty(),
+        };
+        if !(is_suspect && permissions.may_write(request) && self.is_unexplained(endpoint, pair))
+            || workload.waits_for_secret(name)
         {
             return None;
         }
-        let names_service = server.names().iter().any(|name| suspect.names.contains(*name));
-        let shares_account = server.backend().is_some_and(|it| {
-            topology.rbac.account(it.workload) == topology.rbac.account(workload)
-        });
-        let dedicated = if suspect.confined {
-            suspect.says_certificates
-                || names_service
-                || registers
-                || suspect.permissions.may_approve_csrs()
-        } else {
-            // Rights that it shares with the server say nothing about what the Job does.
-            shares_account
-                && suspect.says_certificates
-                && names_service
-                && workload.is_batch()
-                && workload.all_containers().count() == 1
-                && workload.containers().all(|it| it.script().is_none())
-        };
-        // A long-running workload with other work is a companion that rotates, not a bootstrap.
-        let deployer = dedicated && topology.services_of(workload).is_empty();
-        (workload.is_batch() || deployer).then_some(dedicated)
-    }
-
-    /// Whether a script does nothing but delete the Secret, or the Job that made it.
-    fn only_deletes(&self, container: Container, namespace: &str, secret: &str) -> bool {
-        let makers: Vec<_> = self
-            .naming(namespace, secret)
-            .map(|index| self.all[index].workload.object.name)
-            .collect();
-        let commands = script::commands(container);
-        let deletes = |command: &String| {
-            let last = command
-                .split_whitespace()
-                .rfind(|word| word.contains("/secrets/") || word.contains("/jobs/"));
-            let by_kubectl =
-                command.split_once("delete secret ").and_then(|(_, rest)| rest.split(' ').next());
-            let target = last
-                .and_then(|url| url.rsplit('/').next())
-                .filter(|_| command.contains("DELETE"))
-                .or(by_kubectl);
-            target.is_some_and(|name| name == secret || makers.contains(&name))
-        };
-        !commands.is_empty() && commands.iter().all(deletes)
-    }
-
-    /// Long-running workloads, other than servers, that may be looking after this certificate.
-    pub fn companions(&self, topology: &Topology<'a>, server: &Server<'a>) -> Vec<Workload<'a>> {
-        let Some(name) = server.pair.secret.as_deref() else { return Vec::new() };
-        let names = secret_names(topology, server);
-        let mut found: Vec<_> =
-            names.iter().flat_map(|name| self.naming(server.namespace, name)).collect();
-        // Rights alone tie a workload to this Secret only if nothing else accounts for the Secret,
-        // and its image has the server's publisher: a shared namespace is full of broad rights.
-        let inline = topology.install.get(Kind::Secret, server.namespace, name);
-        if server.bootstraps.is_empty()
-            && inline.is_none_or(secret::is_empty)
-            && topology.issuance.writers(server.namespace, name).is_empty()
-        {
-            let consumers = topology.consumers_of(server);
-            let intends = |index: &&usize| {
-                let Suspect { permissions, workload, .. } = &self.all[**index];
-                let writes = |it: &&Consumer| {
-                    it.object.kind != Kind::CustomResourceDefinition
-                        && permissions.intends(
-                            &["update", "patch"],
-                            Request::consumer(it.object.kind, it.object.name),
-                        )
-                };
-                let own = server.backend().map(publisher);
-                workload.containers().any(|it| Some(publisher(it)) == own)
-                    && permissions.may_write(Request::secret(server.namespace, name))
-                    && consumers.iter().any(writes)
-            };
-            found.extend(self.silent.get(server.namespace).into_iter().flatten().filter(intends));
-        }
-        found
-            .into_iter()
-            .map(|index| self.all[index].workload)
-            .filter(|it| !it.is_batch())
-            .collect()
+        let fact = format!("nothing else in the input fills Secret {name}");
+        let needed = Evidence::of(endpoint.backend()?.workload.object, fact);
+        Some(
+            permissions
+                .grant(&WRITE, request)
+                .map(Evidence::grant)
+                .into_iter()
+                .chain([needed])
+                .collect(),
+        )
     }
 }
 
-/// An image's repository without its last element.
-fn publisher(container: Container<'_>) -> &str {
-    parent_dir(container.image().0)
-}
-
-/// Whether `permissions` reach the bundle of a consumer that calls `server`.
-pub(super) fn may_write_consumers(
-    topology: &Topology,
-    server: &Server,
-    permissions: &Permissions,
-) -> bool {
-    if !server.is_called() {
+/// Whether `permissions` reach the bundle of a consumer that calls `endpoint`.
+pub fn may_write_consumers(facts: &Facts, endpoint: &Endpoint, permissions: &Permissions) -> bool {
+    if !endpoint.is_called() {
         return permissions.intends_to_register(&WRITE);
     }
-    let may_write = |it: &&Consumer| {
-        it.object.names().any(|name| permissions.may_write(Request::consumer(it.object.kind, name)))
-    };
-    topology.consumers_of(server).iter().any(may_write)
-}
-
-/// The names by which the server's Secret is or was known.
-fn secret_names(topology: &Topology, server: &Server) -> Vec<String> {
-    let Some(name) = &server.pair.secret else { return Vec::new() };
-    match topology.install.get(Kind::Secret, server.namespace, name) {
-        Some(object) => object.names().map(String::from).collect(),
-        None => vec![name.clone()],
-    }
+    facts.consumers_of(endpoint).iter().any(|Consumer { object, .. }| {
+        object.names().any(|name| permissions.may_write(Request::consumer(object.kind, name)))
+    })
 }

@@ -2,13 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Server;
+use super::server::Server;
 use crate::k8s::Id;
-
-pub struct Group {
-    /// Indexes of servers. Those that a consumer calls come first, in the order of their names.
-    pub servers: Vec<usize>,
-}
 
 /// Something that ties together all servers that have it.
 #[derive(PartialEq, Eq, Hash)]
@@ -22,8 +17,11 @@ enum Tie<'t> {
 }
 
 fn ties<'t>(server: &'t Server) -> impl Iterator<Item = Tie<'t>> {
-    let makers =
-        server.bootstraps.iter().map(|it| it.workload).chain(server.rotators.iter().copied());
+    let makers = server
+        .bootstraps
+        .iter()
+        .map(|found| found.workload)
+        .chain(server.rotation.rotators.iter().copied());
     (server.calls.iter().map(|&(consumer, _)| Tie::Consumer(consumer)))
         .chain([Tie::Service(server.namespace, server.name)])
         .chain(server.pair.secret.iter().map(|name| Tie::Secret(server.namespace, name)))
@@ -31,7 +29,8 @@ fn ties<'t>(server: &'t Server) -> impl Iterator<Item = Tie<'t>> {
         .chain(makers.map(|workload| Tie::Maker(workload.id())))
 }
 
-pub(super) fn all(servers: &[Server]) -> Vec<Group> {
+/// The indexes of each group's servers. Those that a consumer calls come first, by name.
+pub fn all(servers: &[Server]) -> Vec<Vec<usize>> {
     let mut holders: HashMap<_, Vec<_>> = HashMap::new();
     for (index, server) in servers.iter().enumerate() {
         for tie in ties(server) {
@@ -50,7 +49,7 @@ pub(super) fn all(servers: &[Server]) -> Vec<Group> {
             }
         }
         members.sort_by_key(|&index| (!servers[index].is_called(), index));
-        groups.extend((!members.is_empty()).then_some(Group { servers: members }));
+        groups.extend((!members.is_empty()).then_some(members));
     }
     groups
 }

@@ -1,36 +1,34 @@
-//! Who makes a server's certificate today.
+//! The fifth stage: who makes a server's certificate today.
+//!
+//! certwire's own objects are output, and never evidence that an install is wired: after a vendor's
+//! upgrade they stand beside files that have the old mechanism again.
 
-use super::bootstrap::{Suspects, may_write_consumers};
-use super::{Injection, Server, Topology, is_own, script};
-use crate::k8s::rbac::Request;
-use crate::k8s::{Container, Kind, Object, Workload, secret};
-
-pub const SERVICE_CA_ANNOTATIONS: [&str; 2] = [
-    "service.beta.openshift.io/serving-cert-secret-name",
-    "service.alpha.openshift.io/serving-cert-secret-name",
-];
-
-/// Whether `service` has OpenShift's service CA write the Secret `name`.
-pub(super) fn asks_service_ca(service: &Object, name: &str) -> bool {
-    SERVICE_CA_ANNOTATIONS.iter().any(|key| service.annotation(key) == Some(name))
-}
+use super::bootstrap::{Bootstrap, Role};
+use super::endpoint::Endpoint;
+use super::injection::Injection;
+use super::pair::Pair;
+use super::rotation::Rotation;
+use crate::evidence::effects::{self, Effect};
+use crate::evidence::secrets::{Supplier, asks_service_ca};
+use crate::evidence::{Conclusion, Evidence, Facts, lexicon};
+use crate::k8s::{Answer, Certificate, Container, Kind, Object, Workload, secret};
 
 #[derive(Clone, Copy)]
 pub enum Maker<'a> {
     /// With its Certificate, if that is in the input.
-    CertManager(Option<&'a Object<'a>>),
+    CertManager(Option<Certificate<'a>>),
     /// This Secret, from an earlier run with `provider: offline`.
     Offline(&'a Object<'a>),
     /// This Secret, written into the manifests.
     Inline(&'a Object<'a>),
-    /// The server's `bootstraps`.
+    /// The server's bootstraps.
     Bootstrap,
     InitContainer(Container<'a>),
     /// OpenShift's service CA.
     ServiceCa,
-    /// This SealedSecret, ExternalSecret, SOPS-encrypted Secret or the like.
-    Supplied(&'a Object<'a>),
-    /// The server's `rotators`.
+    /// A SealedSecret, an ExternalSecret, a SOPS-encrypted Secret or the like.
+    Supplied(Supplier<'a>),
+    /// The server's rotators.
     Itself,
     /// The server makes one up, and its APIService does not verify it.
     Unverified,
@@ -39,155 +37,275 @@ pub enum Maker<'a> {
     Unknown,
 }
 
-impl Server<'_> {
-    pub fn is_on_cert_manager(&self) -> bool {
-        matches!(self.maker, Maker::CertManager(_))
-    }
+pub struct Making<'a> {
+    pub maker: Maker<'a>,
+    /// The Certificate that an earlier run emitted for the server.
+    pub earlier: Option<Certificate<'a>>,
+    pub conclusion: Conclusion,
+}
 
-    /// Its maker, as a phrase.
-    pub fn mechanism(&self) -> String {
-        match self.maker {
-            Maker::CertManager(_) => "cert-manager".into(),
-            Maker::Offline(_) => "a pair minted offline".into(),
-            Maker::Inline(_) => "an inline Secret".into(),
-            Maker::Bootstrap if self.bootstraps.iter().any(|it| it.approves_csr) => {
-                "a CSR deployer".into()
-            }
-            Maker::Bootstrap if self.bootstraps.iter().any(|it| it.workload.is_batch()) => {
-                "a bootstrap Job".into()
-            }
-            Maker::Bootstrap => "a certificate deployer".into(),
-            Maker::InitContainer(_) => "an init container".into(),
-            Maker::ServiceCa => "the OpenShift service CA".into(),
-            Maker::Supplied(object) => object.to_string(),
-            Maker::Itself => "self-managed".into(),
-            Maker::Unverified => "insecureSkipTLSVerify".into(),
-            Maker::Nobody => "a Secret that nothing makes".into(),
-            Maker::Unknown => "unknown".into(),
-        }
+impl Maker<'_> {
+    /// As a phrase.
+    pub fn describe(self, bootstraps: &[Bootstrap]) -> String {
+        let any = |test: fn(&Bootstrap) -> bool| bootstraps.iter().any(test);
+        let phrase = match self {
+            Self::CertManager(_) => "cert-manager",
+            Self::Offline(_) => "a pair minted offline",
+            Self::Inline(_) => "an inline Secret",
+            Self::Bootstrap if any(|found| found.approves_csr) => "a CSR deployer",
+            Self::Bootstrap if any(|found| found.workload.is_batch()) => "a bootstrap Job",
+            Self::Bootstrap => "a certificate deployer",
+            Self::InitContainer(_) => "an init container",
+            Self::ServiceCa => "the OpenShift service CA",
+            Self::Supplied(supplier) => return supplier.object.to_string(),
+            Self::Itself => "self-managed",
+            Self::Unverified => "insecureSkipTLSVerify",
+            Self::Nobody => "a Secret that nothing makes",
+            Self::Unknown => "unknown",
+        };
+        phrase.into()
     }
 }
 
-pub(super) fn rotators<'a>(
-    topology: &Topology<'a>,
-    suspects: &Suspects<'a>,
-    server: &Server<'a>,
-) -> Vec<Workload<'a>> {
-    let Some(container) = server.backend() else { return Vec::new() };
-    let volumes =
-        server.pair.secret.iter().flat_map(|name| topology.secrets.volumes(server.namespace, name));
-    let mut candidates: Vec<_> = [container.workload]
-        .into_iter()
-        .chain(volumes.map(|it| it.0))
-        .chain(suspects.companions(topology, server))
-        .collect();
-    candidates.sort_by_key(|it| (it.object.kind, it.object.name));
-    candidates.dedup_by_key(|it| it.id());
-    candidates.retain(|&workload| {
-        let permissions = topology.rbac.permissions(workload);
-        let requests_csrs = permissions.intends(
-            &["create"],
-            Request::cluster("certificates.k8s.io", "certificatesigningrequests"),
-        );
-        !workload.is_batch()
-            && server.bootstraps.iter().all(|it| it.workload.id() != workload.id())
-            && (requests_csrs || may_write_consumers(topology, server, &permissions))
+pub fn identify<'a>(
+    facts: &Facts<'a>,
+    endpoint: &Endpoint<'a>,
+    pair: &Pair<'a>,
+    bootstraps: &[Bootstrap<'a>],
+    rotation: &Rotation<'a>,
+) -> Making<'a> {
+    let stages = Stages { facts, endpoint, pair, bootstraps, rotation };
+    let named = facts.issuance.naming(&endpoint.host());
+    let earlier =
+        stages.writers().into_iter().chain(named).find(|leaf| leaf.is_own() && !leaf.is_ca());
+    let maker = stages.maker(earlier);
+    let claim = format!("the source of its certificate is: {}", maker.describe(bootstraps));
+    let superseded = earlier.filter(|_| !matches!(maker, Maker::CertManager(_))).map(|leaf| {
+        Evidence::of(
+            &leaf,
+            format!("{leaf} is certwire's own, and the vendor's objects do not use it"),
+        )
     });
-    candidates
+    let conclusion = Conclusion::new(claim, stages.evidence(maker)).despite(superseded);
+    Making { maker, earlier, conclusion }
 }
 
-pub(super) fn identify<'a>(topology: &Topology<'a>, server: &Server<'a>) -> Maker<'a> {
-    let secret = server.pair.secret.as_deref();
-    if let Some(leaf) =
-        secret.and_then(|name| topology.issuance.writers(server.namespace, name).first().copied())
-    {
-        return Maker::CertManager(Some(leaf));
+/// What the stages before this one concluded about one server.
+struct Stages<'s, 'a> {
+    facts: &'s Facts<'a>,
+    endpoint: &'s Endpoint<'a>,
+    pair: &'s Pair<'a>,
+    bootstraps: &'s [Bootstrap<'a>],
+    rotation: &'s Rotation<'a>,
+}
+
+impl<'a> Stages<'_, 'a> {
+    fn writers(&self) -> Vec<Certificate<'a>> {
+        let writers = |name| self.facts.issuance.writers(self.endpoint.namespace, name);
+        self.pair.secret.map(writers).unwrap_or_default()
     }
-    let injections: Vec<_> =
-        topology.consumers_of(server).into_iter().map(|it| topology.injection(it)).collect();
-    if let Some(source) = injections.iter().find_map(|injection| injection.source()) {
-        let mut named = topology.issuance.naming(&server.host()).into_iter();
-        let serves = !source.spec()["isCA"].is_true() && source.namespace == server.namespace;
-        return Maker::CertManager(
-            named.find(|it| topology.issuance.may_verify(source, it)).or(serves.then_some(source)),
-        );
+
+    /// The vendor's Secret, if it is in the input. An export from a cluster has cert-manager's.
+    fn inline(&self) -> Option<&'a Object<'a>> {
+        let found =
+            self.facts.install.get(Kind::Secret, self.endpoint.namespace, self.pair.secret?);
+        found.filter(|secret| !secret.is_own())
     }
-    let maker = without_cert_manager(topology, server);
-    let asked = injections.iter().any(|it| !matches!(it, Injection::None));
-    if let [leaf] = topology.issuance.naming(&server.host())[..]
-        && (matches!(maker, Maker::Nobody | Maker::Unknown) || (asked && secret.is_none()))
-    {
-        return Maker::CertManager(Some(leaf));
-    }
-    // A Certificate that is kept apart from the install is unknown, not missing.
-    let outside = injections.iter().any(|injection| match injection {
-        Injection::Elsewhere => {
-            !matches!(maker, Maker::Bootstrap | Maker::Inline(_) | Maker::Offline(_))
+
+    fn maker(&self, earlier: Option<Certificate<'a>>) -> Maker<'a> {
+        if let Some(leaf) = self.writers().into_iter().find(|leaf| !leaf.is_own()) {
+            return Maker::CertManager(Some(leaf));
         }
-        Injection::Outside { namespace, .. } => {
-            *namespace == server.namespace && matches!(maker, Maker::Nobody | Maker::Unknown)
+        let old = self.old_mechanism();
+        if let Some(maker) = self.vendors_cert_manager(old, earlier.is_some()) {
+            return maker;
         }
-        _ => false,
-    });
-    if outside { Maker::CertManager(None) } else { maker }
-}
+        let (facts, namespace) = (self.facts, self.endpoint.namespace);
+        let minted =
+            self.pair.secret.and_then(|name| facts.install.own(Kind::Secret, namespace, name));
+        match (earlier, minted) {
+            _ if self.has_old_mechanism(old) => old,
+            (Some(leaf), _) if self.lost_its_flags(leaf) => Maker::Unverified,
+            (Some(leaf), _) if self.is_wired_to(leaf) => Maker::CertManager(Some(leaf)),
+            (None, Some(minted)) => Maker::Offline(minted),
+            _ => old,
+        }
+    }
 
-fn without_cert_manager<'a>(topology: &Topology<'a>, server: &Server<'a>) -> Maker<'a> {
-    let (pair, namespace) = (&server.pair, server.namespace);
-    let name = pair.secret.as_deref().unwrap_or_default();
-    let inline = topology.install.get(Kind::Secret, namespace, name);
-    if let Some(supplier) = inline
-        .filter(|it| secret::is_sops_encrypted(it))
-        .or(topology.secrets.supplier(namespace, name))
-    {
-        return Maker::Supplied(supplier);
+    /// cert-manager, if the vendor's own objects ask for it.
+    fn vendors_cert_manager(&self, old: Maker<'a>, has_earlier: bool) -> Option<Maker<'a>> {
+        let (facts, namespace) = (self.facts, self.endpoint.namespace);
+        let consumers = facts.consumers_of(self.endpoint);
+        let injections: Vec<_> =
+            consumers.iter().map(|consumer| facts.injection(consumer)).collect();
+        let mut named = facts.issuance.naming(&self.endpoint.host());
+        named.retain(|leaf| !leaf.is_own());
+        let mut sources = injections.iter().filter_map(|injection| injection.source());
+        if let Some(source) = sources.find(|source| !(source.is_own() && has_earlier)) {
+            let leaf = named.into_iter().find(|&leaf| facts.issuance.may_verify(source, leaf));
+            let serves = !source.is_ca() && source.namespace == namespace;
+            return (leaf.is_some() || !source.is_own())
+                .then_some(Maker::CertManager(leaf.or(serves.then_some(source))));
+        }
+        let is_unmade = matches!(old, Maker::Nobody | Maker::Unknown);
+        let is_asked = injections.iter().any(|injection| !matches!(injection, Injection::None));
+        if let [leaf] = named[..]
+            && (is_unmade || (is_asked && self.pair.secret.is_none()))
+        {
+            return Some(Maker::CertManager(Some(leaf)));
+        }
+        // A Certificate that is kept apart from the install is unknown, not missing.
+        let is_outside = |injection: &Injection| match injection {
+            Injection::Elsewhere => !matches!(old, Maker::Bootstrap | Maker::Inline(_)),
+            Injection::Outside { namespace: stated, .. } => *stated == namespace && is_unmade,
+            _ => false,
+        };
+        let is_minted = self
+            .pair
+            .secret
+            .is_some_and(|name| facts.install.own(Kind::Secret, namespace, name).is_some());
+        (!has_earlier && !is_minted && injections.iter().any(is_outside))
+            .then_some(Maker::CertManager(None))
     }
-    if server.service.is_some_and(|it| asks_service_ca(it, name)) {
-        return Maker::ServiceCa;
-    }
-    if let Some(inline) = inline.filter(|it| !secret::is_empty(it)) {
-        return if is_own(inline) { Maker::Offline(inline) } else { Maker::Inline(inline) };
-    }
-    if !server.bootstraps.is_empty() {
-        return Maker::Bootstrap;
-    }
-    if let Some(container) = init_container(topology, server) {
-        return Maker::InitContainer(container);
-    }
-    // A pod that waits for the Secret cannot be what makes it.
-    let starts_without = |it: &Workload| {
-        it.secret_sources().all(|source| source.name() != name || source.is_optional())
-    };
-    if server.rotators.iter().any(|it| inline.is_some() || starts_without(it)) {
-        return Maker::Itself;
-    }
-    if pair.secret.is_some() || pair.through_api {
-        return Maker::Nobody;
-    }
-    let unverified =
-        server.is_called() && topology.calls_to(server).all(|(_, call)| call.skips_verification());
-    if unverified { Maker::Unverified } else { Maker::Unknown }
-}
 
-/// An init container that fills an emptyDir from which the server reads its pair.
-fn init_container<'a>(topology: &Topology<'a>, server: &Server<'a>) -> Option<Container<'a>> {
-    let shared = server.pair.mount.as_ref().filter(|mount| mount.is_empty_dir())?;
-    server.backend()?.workload.init_containers().find(|&container| {
-        container.mounts().any(|mount| mount.volume_index == shared.volume_index)
-            && script::says_certificates(container, &script::text(topology.install, container))
-    })
-}
-
-impl<'a> Maker<'a> {
-    /// The init container, if it clearly does nothing but make the pair.
-    pub fn dedicated_init_container(self) -> Option<Container<'a>> {
-        match self {
-            Self::InitContainer(it)
-                if script::only_runs_openssl(it) && it.mounts().count() == 1 =>
-            {
-                Some(it)
+    /// Whether the vendor's objects have something that a render takes away.
+    fn has_old_mechanism(&self, old: Maker) -> bool {
+        let is_export =
+            |secret: &Object| secret.annotation("cert-manager.io/certificate-name").is_some();
+        let is_on = self
+            .rotation
+            .switches
+            .iter()
+            .any(|switch| switch.governs == Answer::Yes && !switch.is_off);
+        match old {
+            Maker::Bootstrap | Maker::InitContainer(_) | Maker::ServiceCa | Maker::Unverified => {
+                true
             }
-            _ => None,
+            Maker::Supplied(supplier) if supplier.writes == Answer::Yes => true,
+            _ => is_on || self.inline().is_some_and(|secret| !is_export(secret)),
         }
+    }
+
+    /// Whether an aggregated server no longer has the mount and flags that a render gave it.
+    fn lost_its_flags(&self, leaf: Certificate) -> bool {
+        let is_mounted = |container: Container| {
+            container.workload.secret_sources().any(|source| source.name() == leaf.secret_name())
+        };
+        self.endpoint.is_aggregated
+            && leaf.secret_name() == format!("{}-tls", self.endpoint.name)
+            && (self.pair.secret.is_none() && self.pair.cert.is_none() && !self.pair.through_api)
+            && !self.endpoint.backend().is_some_and(is_mounted)
+    }
+
+    /// Whether the server's consumers and volumes are as a render leaves them.
+    fn is_wired_to(&self, leaf: Certificate) -> bool {
+        let is_injected = self.facts.calls_to(self.endpoint).all(|(consumer, call)| {
+            !matches!(self.facts.injection(consumer), Injection::None) && !call.skips_verification()
+        });
+        let is_opened = self.pair.secret.is_none_or(|name| name == leaf.secret_name())
+            && (self.endpoint.backend())
+                .is_none_or(|own| self.pair.unissued_file(own, leaf.secret_name()).is_none());
+        is_injected && is_opened
+    }
+
+    /// The maker, going by everything but cert-manager's objects and certwire's.
+    fn old_mechanism(&self) -> Maker<'a> {
+        let (facts, endpoint, pair) = (self.facts, self.endpoint, self.pair);
+        let (name, inline) = (pair.secret.unwrap_or_default(), self.inline());
+        let mut suppliers = facts.secrets.suppliers(endpoint.namespace, name);
+        suppliers
+            .retain(|found| !endpoint.ignores(found.object) && !endpoint.may_remove(found.object));
+        if endpoint.service.is_some_and(|service| asks_service_ca(service, name)) {
+            return Maker::ServiceCa;
+        }
+        if let Some(&supplier) = suppliers.iter().find(|supplier| supplier.writes == Answer::Yes) {
+            return Maker::Supplied(supplier);
+        }
+        if let Some(inline) = inline.filter(|inline| !secret::is_empty(inline)) {
+            return Maker::Inline(inline);
+        }
+        if self.bootstraps.iter().any(|bootstrap| bootstrap.role != Role::CleansUp) {
+            return Maker::Bootstrap;
+        }
+        if let Some(container) = self.init_container() {
+            return Maker::InitContainer(container);
+        }
+        // A pod that waits for the Secret cannot be what makes it.
+        let could_make = |rotator: &Workload| inline.is_some() || !rotator.waits_for_secret(name);
+        if self.rotation.rotators.iter().any(could_make) {
+            return Maker::Itself;
+        }
+        if pair.secret.is_some() || pair.through_api {
+            return suppliers.first().map_or(Maker::Nobody, |&supplier| Maker::Supplied(supplier));
+        }
+        let mut calls = facts.calls_to(endpoint);
+        let is_unverified =
+            endpoint.is_called() && calls.all(|(_, call)| call.skips_verification());
+        if is_unverified { Maker::Unverified } else { Maker::Unknown }
+    }
+
+    /// An init container that may fill the emptyDir from which the server reads its pair.
+    fn init_container(&self) -> Option<Container<'a>> {
+        let shared = self.pair.mount.as_ref().filter(|mount| mount.is_empty_dir())?;
+        let mut sharing = self.endpoint.backend()?.workload.init_containers().filter(|container| {
+            container.mounts().any(|mount| mount.volume_index == shared.volume_index)
+        });
+        sharing.find(|&container| {
+            let mut names = [container.name(), container.image().0]
+                .into_iter()
+                .chain(container.command_line().program());
+            let steps = effects::of_container(self.facts.install, container);
+            names.any(lexicon::says_certificates)
+                || steps.iter().any(|step| step.effect == Effect::MakesCertificate)
+        })
+    }
+
+    fn evidence(&self, maker: Maker<'a>) -> Vec<Evidence> {
+        let (facts, name) = (self.facts, self.pair.secret.unwrap_or_default());
+        let consumer = facts.calls_to(self.endpoint).next();
+        let evidence = match maker {
+            Maker::CertManager(Some(leaf)) => {
+                Some(Evidence::of(&leaf, format!("{leaf} writes Secret {}", leaf.secret_name())))
+            }
+            Maker::CertManager(None) => consumer.map(|(found, _)| {
+                Evidence::at(
+                    found.object,
+                    found.object.annotations(),
+                    "cainjector is asked for a CA",
+                )
+            }),
+            Maker::Offline(secret) | Maker::Inline(secret) => {
+                Some(Evidence::of(secret, format!("{secret} has data")))
+            }
+            Maker::Bootstrap => {
+                let firsts =
+                    self.bootstraps.iter().filter_map(|found| found.conclusion.evidence().next());
+                return firsts.collect();
+            }
+            Maker::InitContainer(init) => {
+                let fact = format!("init container {} shares the volume", init.name());
+                Some(Evidence::at(init.workload.object, init.node, fact))
+            }
+            Maker::ServiceCa => self.endpoint.service.map(|service| {
+                Evidence::at(service, service.annotations(), format!("it asks for Secret {name}"))
+            }),
+            Maker::Supplied(supplier) => Some(supplier.evidence(name)),
+            Maker::Itself => return self.rotation.evidence.clone(),
+            Maker::Unverified => consumer.map(|(found, call)| {
+                Evidence::at(
+                    found.object,
+                    call.node,
+                    format!("{} has no CA of its own", found.object),
+                )
+            }),
+            Maker::Nobody => {
+                self.endpoint.backend().zip(self.pair.mount.as_ref()).map(|(own, mount)| {
+                    let fact = format!("nothing in the input fills Secret {name}");
+                    Evidence::at(own.workload.object, mount.volume, fact)
+                })
+            }
+            Maker::Unknown => None,
+        };
+        evidence.into_iter().collect()
     }
 }

@@ -1,21 +1,25 @@
-//! Where a server reads its certificate and key.
+//! The second stage: where a server reads its certificate and key.
 
-use super::bootstrap::Suspects;
-use super::flags::{self, Named, Part};
-use super::maker::asks_service_ca;
-use super::{Server, Topology};
+use super::candidate::Candidates;
+use super::endpoint::Endpoint;
 use crate::config::SecretAccess;
-use crate::k8s::{Container, Kind, Mount, Setting, secret};
+use crate::evidence::effects::Effect;
+use crate::evidence::lexicon::{self, Purpose};
+use crate::evidence::pair_settings::{self, PairSetting};
+use crate::evidence::secrets::asks_service_ca;
+use crate::evidence::{Conclusion, Evidence, Facts};
+use crate::k8s::secret::{self, Part};
+use crate::k8s::{Container, Kind, Mount, Object, Setting};
 use crate::path::{clean_path, parent_dir};
 use crate::pki;
 
 const CONTROLLER_RUNTIME_DIR: &str = "/tmp/k8s-webhook-server/serving-certs";
 const API_SERVER_DIR: &str = "apiserver.local.config/certificates";
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Pair<'a> {
     /// The Secret that holds it today, by its current name.
-    pub secret: Option<String>,
+    pub secret: Option<&'a str>,
     /// The Secret is read through the API, not from files.
     pub through_api: bool,
     /// The mount that the files fall in. It need not be a Secret.
@@ -23,110 +27,182 @@ pub struct Pair<'a> {
     pub cert: Option<File<'a>>,
     pub key: Option<File<'a>>,
     pub ca: Option<File<'a>>,
-    pub evidence: Evidence,
+    pub certainty: Certainty,
+    pub conclusion: Conclusion,
 }
 
 #[derive(Clone)]
 pub struct File<'a> {
     pub path: String,
     /// The flag or variable that gives the whole path.
-    pub setting: Option<Setting<'a>>,
+    pub setting: Option<&'a Setting>,
     /// The name is only what the common libraries default to.
-    pub assumed: bool,
+    pub is_assumed: bool,
+    evidence: Evidence,
 }
 
 /// How well the manifests show that this is the serving pair.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
-    #[default]
-    None,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Unknown,
     /// It is the only mounted Secret with a fitting name.
-    Name,
+    ByName,
     Shown,
 }
 
+/// The certificate, the key and the CA.
+type Files<'a> = [Option<File<'a>>; 3];
+
 impl<'a> Pair<'a> {
+    fn unknown() -> Self {
+        Self {
+            secret: None,
+            through_api: false,
+            mount: None,
+            cert: None,
+            key: None,
+            ca: None,
+            certainty: Certainty::Unknown,
+            conclusion: Conclusion::new("it is unknown where it reads its pair", []),
+        }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = (Part, &File<'a>)> {
-        let files = [(Part::Cert, &self.cert), (Part::Key, &self.key), (Part::Ca, &self.ca)];
-        files.into_iter().filter_map(|(part, file)| Some((part, file.as_ref()?)))
+        let files = Part::ALL.into_iter().zip([&self.cert, &self.key, &self.ca]);
+        files.filter_map(|(part, file)| Some((part, file.as_ref()?)))
     }
 
     /// Whether the pod starts without the Secret.
     pub fn is_optional(&self) -> bool {
         self.mount.as_ref().is_none_or(|mount| mount.secrets().all(|source| source.is_optional()))
     }
+
+    /// The names by which its Secret is or was known.
+    pub fn secret_names(&self, facts: &Facts<'a>, namespace: &str) -> Vec<&'a str> {
+        let object = self.secret.and_then(|name| facts.install.get(Kind::Secret, namespace, name));
+        object.map_or_else(|| self.secret.into_iter().collect(), |object| object.names().collect())
+    }
+
+    /// The first of its files that is not the part of `secret` that cert-manager writes for it.
+    pub fn unissued_file(&self, container: Container, secret: &str) -> Option<(Part, &File<'a>)> {
+        self.files().filter(|(_, file)| !file.is_assumed).find(|(part, file)| {
+            let behind = container.mount_of(&file.path).and_then(|at| at.secret_behind(&file.path));
+            !behind.is_some_and(|(source, key)| {
+                source.name() == secret && key.as_deref() == Some(part.issued_key())
+            })
+        })
+    }
 }
 
-pub(super) fn locate<'a>(
-    topology: &Topology<'a>,
-    suspects: &Suspects<'a>,
-    server: &Server<'a>,
+impl File<'_> {
+    fn new(path: &str, evidence: Evidence) -> Self {
+        Self { path: clean_path(path), setting: None, is_assumed: false, evidence }
+    }
+}
+
+pub fn locate<'a>(
+    facts: &Facts<'a>,
+    candidates: &Candidates<'a>,
+    endpoint: &Endpoint<'a>,
 ) -> Pair<'a> {
-    let Some(container) = server.backend() else { return Pair::default() };
-    if let Some(pair) = through_api(server, container) {
-        return pair;
-    }
-    let locator = Locator { topology, suspects, server, container };
-    let anchor = locator.anchor();
-    let mut pair = locator.given().unwrap_or_else(|| locator.inferred(anchor.as_ref()));
-    pair.mount = match &pair.cert {
-        Some(cert) => container.mount_of(&cert.path),
-        // A server that nobody verifies may well not use a Secret that merely names its Service.
-        None => anchor.filter(|_| !locator.is_unverified()),
-    };
-    if pair.cert.is_some() || pair.mount.is_some() {
-        pair.evidence = Evidence::Shown;
-    } else if let Some(mount) = locator.likely() {
-        (pair.mount, pair.evidence) = (Some(mount), Evidence::Name);
-    }
-    let source = pair.mount.as_ref().and_then(|mount| match &pair.cert {
-        Some(cert) => mount.secret_behind(&cert.path).map(|(source, _)| source),
-        None => mount
-            .secrets()
-            .find(|it| locator.is_made_for_service(it.name()))
-            .or(mount.secrets().next()),
-    });
-    pair.secret =
-        source.map(|source| topology.secrets.current_name(server.namespace, source.name()).into());
-    pair
+    let Some(container) = endpoint.backend() else { return Pair::unknown() };
+    through_api(endpoint, container)
+        .unwrap_or_else(|| Locator { facts, candidates, endpoint, container }.locate())
 }
 
-fn through_api<'a>(server: &Server<'a>, container: Container<'a>) -> Option<Pair<'a>> {
-    let by_recipe =
-        server.recipe.and_then(|recipe| container.flag_value(recipe.secret_flag.as_ref()?));
-    let by_user = server.settings.filter(|it| it.secret_access == Some(SecretAccess::Api));
-    (by_recipe.is_some() || by_user.is_some()).then(|| Pair {
-        secret: by_user.and_then(|it| it.secret_name.clone()).or(by_recipe),
+fn through_api<'a>(endpoint: &Endpoint<'a>, container: Container<'a>) -> Option<Pair<'a>> {
+    let by_recipe = endpoint.recipe.and_then(|recipe| {
+        let flag = recipe.secret_flag.as_ref()?;
+        Some((container.flag_value(flag)?, Evidence::recipe(recipe, format!("--{flag} names it"))))
+    });
+    let by_user = endpoint.settings.filter(|given| given.secret_access == Some(SecretAccess::Api));
+    let (flagged, recipe) = by_recipe.unzip();
+    let evidence =
+        by_user.map(|_| Evidence::configuration("`secretAccess` is `api`")).or(recipe)?;
+    Some(Pair {
+        secret: by_user.and_then(|given| given.secret_name.as_deref()).or(flagged),
         through_api: true,
-        evidence: Evidence::Shown,
-        ..Pair::default()
+        certainty: Certainty::Shown,
+        conclusion: Conclusion::new("it reads its Secret through the API", [evidence]),
+        ..Pair::unknown()
     })
 }
 
-struct Locator<'t, 'a> {
-    topology: &'t Topology<'a>,
-    suspects: &'t Suspects<'a>,
-    server: &'t Server<'a>,
+struct Locator<'f, 'a> {
+    facts: &'f Facts<'a>,
+    candidates: &'f Candidates<'a>,
+    endpoint: &'f Endpoint<'a>,
     container: Container<'a>,
 }
 
 impl<'a> Locator<'_, 'a> {
+    fn locate(&self) -> Pair<'a> {
+        let anchor = self.anchor();
+        let [cert, key, ca] = self.given().unwrap_or_else(|| self.inferred(anchor.as_ref()));
+        let shown = match &cert {
+            Some(cert) => self.container.mount_of(&cert.path),
+            // A server that nobody verifies may well not use a Secret that merely names its
+            // Service.
+            None => anchor.filter(|_| !self.is_unverified()),
+        };
+        let (mount, certainty) = match shown {
+            None if cert.is_none() => match self.likely() {
+                Some(mount) => (Some(mount), Certainty::ByName),
+                None => (None, Certainty::Unknown),
+            },
+            mount => (mount, Certainty::Shown),
+        };
+        let source = mount.as_ref().and_then(|mount| match &cert {
+            Some(cert) => mount.secret_behind(&cert.path).map(|(source, _)| source),
+            None => (mount.secrets().find(|source| self.is_made_for_service(source.name())))
+                .or(mount.secrets().next()),
+        });
+        let namespace = self.endpoint.namespace;
+        let secret = source.map(|source| self.facts.secrets.current_name(namespace, source.name()));
+        let pair = Pair { secret, mount, cert, key, ca, certainty, ..Pair::unknown() };
+        Pair { conclusion: self.conclude(&pair), ..pair }
+    }
+
+    fn conclude(&self, pair: &Pair) -> Conclusion {
+        let paths: Vec<_> = pair.files().map(|(_, file)| file.path.as_str()).collect();
+        let claim = match (pair.secret, paths.join(", ")) {
+            (None, paths) if paths.is_empty() => return pair.conclusion.clone(),
+            (None, paths) => format!("it opens {paths}, which no Secret fills"),
+            (Some(secret), _) if pair.certainty == Certainty::ByName => {
+                format!("its pair may be in Secret {secret}, going by names alone")
+            }
+            (Some(secret), paths) if paths.is_empty() => format!("its pair is in Secret {secret}"),
+            (Some(secret), paths) => format!("it opens {paths}, from Secret {secret}"),
+        };
+        let mounted = pair.mount.as_ref().map(|mount| {
+            let fact = format!("volume {} is mounted at {}", mount.node["name"].text(), mount.path);
+            Evidence::at(self.workload(), mount.node, fact)
+        });
+        Conclusion::new(claim, pair.files().map(|(_, file)| file.evidence.clone()).chain(mounted))
+    }
+
+    fn workload(&self) -> &'a Object<'a> {
+        self.container.workload.object
+    }
+
     /// The mount of the one Secret that passes `test`.
-    fn only_mount(&self, test: impl Fn(&Mount, &str) -> bool) -> Option<Mount<'a>> {
-        let passing =
-            |mount: &Mount<'a>| mount.secrets().map(|it| it.name()).find(|name| test(mount, name));
-        let mut mounts =
-            self.container.mounts().filter_map(|mount| Some((passing(&mount)?, mount)));
+    fn only_mount(&self, test: impl Fn(&Mount, &'a str) -> bool) -> Option<Mount<'a>> {
+        let passing = |mount: Mount<'a>| {
+            let name =
+                mount.secrets().map(|source| source.name()).find(|name| test(&mount, name))?;
+            Some((name, mount))
+        };
+        let mut mounts = self.container.mounts().filter_map(passing);
         let (name, first) = mounts.next()?;
         mounts.all(|(other, _)| other == name).then_some(first)
     }
 
     fn is_unverified(&self) -> bool {
-        self.topology.calls_to(self.server).any(|(_, call)| call.skips_verification())
+        self.facts.calls_to(self.endpoint).any(|(_, call)| call.skips_verification())
     }
 
     fn is_default_dir(&self, path: &str) -> bool {
-        if self.server.aggregated {
+        if self.endpoint.is_aggregated {
             path.ends_with(API_SERVER_DIR)
         } else {
             path == CONTROLLER_RUNTIME_DIR
@@ -135,177 +211,207 @@ impl<'a> Locator<'_, 'a> {
 
     /// The mount that is the pair's whatever the flags say.
     fn anchor(&self) -> Option<Mount<'a>> {
-        let wanted = self.server.settings.and_then(|it| it.secret_name.as_deref());
-        let default = |mount: &Mount| {
-            self.is_default_dir(if mount.sub_path().is_some() {
-                parent_dir(&mount.path)
-            } else {
-                &mount.path
-            })
-        };
+        let wanted = self.endpoint.settings.and_then(|given| given.secret_name.as_deref());
+        let is_default = |mount: &Mount| self.is_default_dir(directory_of(mount));
         self.only_mount(|_, name| Some(name) == wanted)
-            .or_else(|| self.only_mount(|mount, name| default(mount) && !self.is_anothers(name)))
+            .or_else(|| self.only_mount(|mount, name| is_default(mount) && !self.is_anothers(name)))
             .or_else(|| self.only_mount(|_, name| self.is_made_for_service(name)))
     }
 
     /// Whether this Secret is made for some other Service, and the container has one for ours too.
-    fn is_anothers(&self, name: &str) -> bool {
-        let (topology, namespace) = (self.topology, self.server.namespace);
-        let current = topology.secrets.current_name(namespace, name);
-        let made = topology
-            .install
-            .get(Kind::Secret, namespace, current)
-            .is_some_and(|it| !secret::is_empty(it))
-            || !topology.issuance.writers(namespace, current).is_empty()
-            || topology
-                .services_of(self.container.workload)
-                .iter()
-                .any(|it| asks_service_ca(it, name))
-            || self.suspects.naming(namespace, name).next().is_some();
-        made && !self.is_made_for_service(name)
+    fn is_anothers(&self, name: &'a str) -> bool {
+        let (facts, namespace) = (self.facts, self.endpoint.namespace);
+        let current = facts.secrets.current_name(namespace, name);
+        let inline = facts.install.get(Kind::Secret, namespace, current);
+        let services = facts.services_of(self.container.workload);
+        let is_made = inline.is_some_and(|inline| !secret::is_empty(inline))
+            || !facts.issuance.writers(namespace, current).is_empty()
+            || services.iter().any(|service| asks_service_ca(service, name))
+            || !self.candidates.naming(namespace, name).is_empty();
+        is_made
+            && !self.is_made_for_service(name)
             && self.only_mount(|_, other| self.is_made_for_service(other)).is_some()
     }
 
     /// Whether whoever makes this Secret names the Service.
-    fn is_made_for_service(&self, name: &str) -> bool {
-        let (topology, server) = (self.topology, self.server);
-        let (namespace, host) = (server.namespace, server.host());
-        let current = topology.secrets.current_name(namespace, name);
-        let names_host = |key: Vec<u8>| {
-            pki::certificates(&key).first().is_some_and(|certificate| certificate.covers(&host))
+    fn is_made_for_service(&self, name: &'a str) -> bool {
+        let (facts, endpoint) = (self.facts, self.endpoint);
+        let (namespace, host) = (endpoint.namespace, endpoint.host());
+        let current = facts.secrets.current_name(namespace, name);
+        let names_host = |inline: &Object, key: &str| {
+            pki::certificates(&secret::value(inline, key))
+                .first()
+                .is_some_and(|leaf| leaf.covers(&host))
         };
-        let inline = topology.install.get(Kind::Secret, namespace, current);
-        let injected = |id| {
-            topology
-                .consumers_of(server)
-                .iter()
-                .any(|it| topology.injection(it).source().is_some_and(|it| it.id == id))
+        let is_injected = |id| {
+            let mut consumers = facts.consumers_of(endpoint).into_iter();
+            consumers.any(|found| facts.injection(found).source().is_some_and(|from| from.id == id))
         };
-        inline.is_some_and(|it| secret::keys(it).any(|key| names_host(secret::value(it, key))))
-            || topology.issuance.writers(namespace, current).iter().any(|certificate| {
-                certificate.spec()["dnsNames"].strings().any(|name| pki::covers(name, &host))
-                    || (!certificate.spec()["isCA"].is_true() && injected(certificate.id))
-            })
-            || server.service.is_some_and(|it| asks_service_ca(it, name))
-            || self.suspects.names_together(server, name)
+        let inline = facts.install.get(Kind::Secret, namespace, current);
+        let mut writers = facts.issuance.writers(namespace, current).into_iter();
+        inline.is_some_and(|inline| secret::keys(inline).any(|key| names_host(inline, key)))
+            || writers.any(|leaf| leaf.covers(&host) || (!leaf.is_ca() && is_injected(leaf.id)))
+            || endpoint.service.is_some_and(|service| asks_service_ca(service, name))
+            || self.is_named_with_service(name)
+    }
+
+    /// Whether one workload is given both this Secret's name and the Service's.
+    fn is_named_with_service(&self, secret: &str) -> bool {
+        let services = self.endpoint.names();
+        let is_service = |host: &String| services.contains(&host.split('.').next().unwrap_or(host));
+        self.candidates.naming(self.endpoint.namespace, secret).into_iter().any(|candidate| {
+            candidate.naming(services.iter().copied()).is_some()
+                || candidate.effects().any(
+                    |effect| matches!(effect, Effect::Names(hosts) if hosts.iter().any(is_service)),
+                )
+        })
     }
 
     /// The last resort: a mounted Secret that is named like a serving certificate.
     fn likely(&self) -> Option<Mount<'a>> {
-        if self.is_unverified() {
-            return None;
-        }
-        self.only_mount(|mount, name| {
-            flags::suggests_serving(&format!("{} {} {name}", mount.path, mount.node["name"].text()))
-        })
+        let fits = |mount: &Mount, name: &str| {
+            lexicon::suggests_serving(&format!(
+                "{} {} {name}",
+                mount.path,
+                mount.node["name"].text()
+            ))
+        };
+        self.only_mount(fits).filter(|_| !self.is_unverified())
     }
 
-    /// The paths that the user or a recipe's further pair states.
-    fn given(&self) -> Option<Pair<'a>> {
-        let settings = self.server.settings;
-        let by_user = settings.and_then(|it| it.cert_file.as_ref().zip(it.key_file.as_ref()));
-        let (cert, key) =
-            by_user.or(self.server.further.map(|it| (&it.cert_file, &it.key_file)))?;
-        let ca = settings.and_then(|it| it.ca_file.as_deref());
-        Some(Pair {
-            cert: Some(stated(cert)),
-            key: Some(stated(key)),
-            ca: ca.map(stated),
-            ..Pair::default()
-        })
+    /// The paths that the user or an entry of the recipe's `pairs` states.
+    fn given(&self) -> Option<Files<'a>> {
+        let by_user = self.endpoint.settings.and_then(|given| {
+            let file = |path: &Option<String>, key| {
+                Some(File::new(
+                    path.as_ref()?,
+                    Evidence::configuration(format!("`{key}` names it")),
+                ))
+            };
+            Some([file(&given.cert_file, "certFile")?, file(&given.key_file, "keyFile")?])
+        });
+        let by_recipe = self.endpoint.extra_pair.zip(self.endpoint.recipe).map(|(pair, recipe)| {
+            [&pair.cert_file, &pair.key_file]
+                .map(|path| File::new(path, Evidence::recipe(recipe, format!("it opens {path}"))))
+        });
+        let [cert, key] = by_user.or(by_recipe)?;
+        Some([Some(cert), Some(key), self.given_ca()])
+    }
+
+    fn given_ca(&self) -> Option<File<'a>> {
+        let path = self.endpoint.settings?.ca_file.as_ref()?;
+        Some(File::new(path, Evidence::configuration("`caFile` names it")))
     }
 
     /// The settings that speak of this server's pair.
-    fn relevant(&self, anchor: Option<&Mount>) -> Vec<Named<'a>> {
-        let mut named = flags::named(self.container);
-        let mounted = |path: &str| self.container.mount_of(&clean_path(path));
-        named.retain(|it| {
-            mounted(&it.path)
-                .is_none_or(|mount| !mount.secrets().any(|it| self.is_anothers(it.name())))
-        });
-        if self.server.aggregated {
-            // An aggregated server's directory is scratch space, unless a Secret is mounted there.
-            let secret = |it: &Named| {
-                mounted(&it.path).is_some_and(|mount| mount.secrets().next().is_some())
-            };
-            let specific = self.is_unverified()
-                || named.iter().any(|it| it.part == Some(Part::Cert) && !it.for_webhook);
-            named.retain(|it| !(specific && it.for_webhook) && (it.part.is_some() || secret(it)));
-        }
-        if let Some(anchor) = anchor {
-            let inside = |it: &Named| {
-                mounted(&it.path).is_some_and(|mount| {
-                    mount
-                        .secrets()
-                        .any(|it| anchor.secrets().any(|other| other.name() == it.name()))
-                })
-            };
-            let elsewhere = named
+    fn relevant(&self, anchor: Option<&Mount>) -> Vec<PairSetting<'a>> {
+        let secrets = |named: &PairSetting| -> Vec<&'a str> {
+            let mount = self.container.mount_of(&clean_path(named.path));
+            mount.iter().flat_map(Mount::secrets).map(|source| source.name()).collect()
+        };
+        let is_anchored = |named: &PairSetting| {
+            anchor
                 .iter()
-                .any(|it| it.part == Some(Part::Cert) && !inside(it) && it.path.starts_with('/'));
-            // Files named on no mount at all are where the server looks, whatever is mounted.
-            let unmounted =
-                |it: &Named| elsewhere && it.part.is_some() && mounted(&it.path).is_none();
-            named.retain(|it| {
-                it.for_webhook || inside(it) || unmounted(it) || !it.path.starts_with('/')
-            });
+                .flat_map(|at| at.secrets())
+                .any(|own| secrets(named).contains(&own.name()))
+        };
+        let mut all = pair_settings::all(self.container);
+        // `--queue-tls-cert` is the serving certificate only if more than its name says so.
+        all.retain(|named| named.purpose != Purpose::Unknown || is_anchored(named));
+        all.retain(|named| !secrets(named).into_iter().any(|name| self.is_anothers(name)));
+        let is_cert = |named: &PairSetting| named.part == Some(Part::Cert);
+        let for_webhook = |named: &PairSetting| named.purpose == Purpose::Webhook;
+        if self.endpoint.is_aggregated {
+            let has_own = self.is_unverified()
+                || all.iter().any(|named| is_cert(named) && !for_webhook(named));
+            all.retain(|named| !(has_own && for_webhook(named)));
+            // An aggregated server's directory is scratch space, unless a Secret is mounted there.
+            all.retain(|named| named.part.is_some() || !secrets(named).is_empty());
         }
-        named
+        if anchor.is_some() {
+            let is_elsewhere =
+                |named: &PairSetting| !is_anchored(named) && named.path.starts_with('/');
+            let has_other_cert = all.iter().any(|named| is_cert(named) && is_elsewhere(named));
+            // Files named on no mount at all are where the server looks, whatever is mounted.
+            let is_unmounted = |named: &PairSetting| {
+                let mount = self.container.mount_of(&clean_path(named.path));
+                has_other_cert && named.part.is_some() && mount.is_none()
+            };
+            all.retain(|named| for_webhook(named) || !is_elsewhere(named) || is_unmounted(named));
+        }
+        all
     }
 
-    fn inferred(&self, anchor: Option<&Mount>) -> Pair<'a> {
-        let (named, recipe) = (self.relevant(anchor), self.server.recipe);
-        // The webhook's own setting beats a general one. Two that disagree settle nothing.
-        let pick = |part| {
-            let all = || named.iter().filter(move |it| it.part == part);
-            let best = all().max_by_key(|it| it.for_webhook)?;
-            let rival = |it: &Named| {
-                it.for_webhook == best.for_webhook
-                    && it.setting.name != best.setting.name
-                    && it.path != best.path
+    fn inferred(&self, anchor: Option<&Mount>) -> Files<'a> {
+        let (all, recipe) = (self.relevant(anchor), self.endpoint.recipe);
+        let dir = pick(&all, None).filter(|named| named.path.starts_with('/'));
+        let (dir_path, anchored) = (dir.map(|named| named.path), anchor.map(directory_of));
+        let file = |part: Part, known: Option<&String>| {
+            let cite = |named: PairSetting, what| {
+                Evidence::setting(self.container, named.setting, &format!("names its {what}"))
             };
-            (!all().any(rival)).then_some(best)
-        };
-        let anchored =
-            anchor.map(|it| if it.sub_path().is_some() { parent_dir(&it.path) } else { &it.path });
-        let dir = pick(None).map(|it| it.path.as_str()).filter(|path| path.starts_with('/'));
-        let conventional = dir.or(anchored.filter(|dir| self.is_default_dir(dir)));
-        let stem = if self.server.aggregated { "apiserver" } else { "tls" };
-        let file = |part, known: Option<&String>, extension: Option<&str>| {
-            let join = |dir: &str, name: &str| stated(&format!("{dir}/{name}"));
-            match (pick(Some(part)), known) {
-                (Some(it), _) if it.path.starts_with('/') => {
-                    Some(File { setting: Some(it.setting.clone()), ..stated(&it.path) })
+            let within = |dir: &str, name, evidence| File::new(&format!("{dir}/{name}"), evidence);
+            match (pick(&all, Some(part)), known.zip(recipe)) {
+                (Some(named), _) if named.path.starts_with('/') => {
+                    let file = File::new(named.path, cite(named, part.noun()));
+                    Some(File { setting: Some(named.setting), ..file })
                 }
-                (Some(it), _) => {
-                    Some(join(dir.or(known.map(|it| parent_dir(it))).or(anchored)?, &it.path))
+                (Some(named), _) => {
+                    let dir = dir_path.or(known.map(|path| parent_dir(path))).or(anchored)?;
+                    Some(within(dir, named.path, cite(named, part.noun())))
                 }
-                (None, Some(known)) => {
-                    Some(join(dir.unwrap_or(parent_dir(known)), known.rsplit('/').next()?))
+                (None, Some((known, recipe))) => {
+                    let evidence = Evidence::recipe(recipe, format!("it opens {known} by default"));
+                    let name = known.rsplit('/').next()?;
+                    Some(within(dir_path.unwrap_or(parent_dir(known)), name, evidence))
                 }
-                (None, None) => Some(File {
-                    assumed: true,
-                    ..join(conventional?, &format!("{stem}.{}", extension?))
-                }),
+                (None, None) => {
+                    let name = self.default_name(part)?;
+                    let (path, evidence) = match (dir, anchor) {
+                        (Some(named), _) => (named.path, cite(named, "directory")),
+                        (None, Some(mount)) if self.is_default_dir(directory_of(mount)) => {
+                            let fact = "this is where its kind of server looks by default";
+                            (directory_of(mount), Evidence::at(self.workload(), mount.node, fact))
+                        }
+                        _ => return None,
+                    };
+                    Some(File { is_assumed: true, ..within(path, name, evidence) })
+                }
             }
         };
-        let cert = file(Part::Cert, recipe.and_then(|it| it.cert_file.as_ref()), Some("crt"));
-        let key = file(Part::Key, recipe.and_then(|it| it.key_file.as_ref()), Some("key"));
-        let ca = file(Part::Ca, recipe.and_then(|it| it.ca_file.as_ref()), None);
+        let cert = file(Part::Cert, recipe.and_then(|recipe| recipe.cert_file.as_ref()));
+        let key = file(Part::Key, recipe.and_then(|recipe| recipe.key_file.as_ref()));
         // A CA elsewhere is one that the server trusts, not the one that signs for it.
-        let beside = |ca: &File| {
+        let ca = file(Part::Ca, recipe.and_then(|recipe| recipe.ca_file.as_ref())).filter(|ca| {
             cert.as_ref().is_some_and(|cert| parent_dir(&cert.path) == parent_dir(&ca.path))
-        };
-        let ca = self
-            .server
-            .settings
-            .and_then(|it| it.ca_file.as_deref())
-            .map(stated)
-            .or(ca.filter(beside));
-        Pair { cert, key, ca, ..Pair::default() }
+        });
+        [cert, key, self.given_ca().or(ca)]
+    }
+
+    /// The file names of `k8s.io/apiserver` and of controller-runtime.
+    fn default_name(&self, part: Part) -> Option<&'static str> {
+        match (part, self.endpoint.is_aggregated) {
+            (Part::Ca, _) => None,
+            (Part::Cert, true) => Some("apiserver.crt"),
+            (Part::Key, true) => Some("apiserver.key"),
+            (_, false) => Some(part.issued_key()),
+        }
     }
 }
 
-fn stated<'a>(path: &str) -> File<'a> {
-    File { path: clean_path(path), setting: None, assumed: false }
+/// The setting for `part`. The webhook's own beats a general one; two that disagree settle nothing.
+fn pick<'a>(all: &[PairSetting<'a>], part: Option<Part>) -> Option<PairSetting<'a>> {
+    let mut fitting = all.iter().filter(|named| named.part == part);
+    let best = *fitting.clone().max_by_key(|named| named.purpose)?;
+    let is_rival = |named: &PairSetting| {
+        named.purpose == best.purpose
+            && named.setting.name != best.setting.name
+            && named.path != best.path
+    };
+    (!fitting.any(is_rival)).then_some(best)
+}
+
+/// The directory in which a mount's files appear.
+fn directory_of<'m>(mount: &'m Mount) -> &'m str {
+    if mount.sub_path().is_some() { parent_dir(&mount.path) } else { &mount.path }
 }

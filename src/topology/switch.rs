@@ -1,35 +1,32 @@
 //! Switches that stop a server from managing its own certificate.
 
-use super::{Server, Topology};
-use crate::config::Recipe;
-use crate::k8s::{Container, Kind, Object, SettingOrigin, Workload, boolean, normalize};
-use crate::path::parent_dir;
-use crate::yaml::{Node, Stream};
+use std::fmt;
 
-/// Names that plainly say "internal certificate management", less punctuation, plurals and "webhook".
-const PHRASES: [&str; 7] = [
-    "certrotat",
-    "internalcert",
-    "certmanagement",
-    "certgenerat",
-    "generatecert",
-    "rotatecert",
-    "managecert",
-];
+use super::endpoint::Endpoint;
+use super::pair::Pair;
+use crate::config::Recipe;
+use crate::evidence::lexicon::{Words, says_other_use, switch_off_value};
+use crate::evidence::text::{self, ConfigFile};
+use crate::evidence::{Conclusion, Evidence, Facts};
+use crate::k8s::permissions::{Request, WRITE};
+use crate::k8s::{Answer, Container, Object, Workload, boolean};
+use crate::path::parent_dir;
+use crate::yaml::{self, Node, Stream};
 
 pub struct Switch<'a> {
-    pub throw: Throw<'a>,
-    /// The workload that it governs.
+    /// What turns it off.
+    pub change: SettingChange<'a>,
     pub workload: Workload<'a>,
-    /// It already stands where it should.
-    pub thrown: bool,
-    /// It shows in the manifests, as opposed to coming from a recipe.
-    pub visible: bool,
+    /// Whether it governs this server's certificate. Its name alone does not settle that.
+    pub governs: Answer,
+    pub is_off: bool,
+    /// It stands in this container's own settings, and is not only known to a recipe.
+    pub is_visible: bool,
+    pub conclusion: Conclusion,
 }
 
-/// A change to a container's settings.
 #[derive(Clone)]
-pub enum Throw<'a> {
+pub enum SettingChange<'a> {
     Flag {
         container: Container<'a>,
         word: String,
@@ -49,7 +46,7 @@ pub enum Throw<'a> {
     },
 }
 
-impl<'a> Throw<'a> {
+impl<'a> SettingChange<'a> {
     /// The object that changes, and the node in it to point at.
     pub fn location(&self) -> (&'a Object<'a>, &'a Node) {
         match self {
@@ -76,8 +73,8 @@ impl<'a> Throw<'a> {
     }
 }
 
-impl std::fmt::Display for Throw<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+impl fmt::Display for SettingChange<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Flag { word, .. } => f.write_str(word),
             Self::Env { name, value: Some(value), .. } => write!(f, "{name}={value}"),
@@ -86,223 +83,221 @@ impl std::fmt::Display for Throw<'_> {
                 write!(f, "no {}", path.join("."))
             }
             Self::Config { path, value, .. } => {
-                write!(f, "{}: {}", path.join("."), crate::yaml::flow(value))
+                write!(f, "{}: {}", path.join("."), yaml::flow(value))
             }
         }
     }
 }
 
-/// The value that turns management off, if `name` is such a switch.
-fn off_value(name: &str) -> Option<bool> {
-    let name = normalize(name)
-        .replace("certificate", "cert")
-        .replace("certs", "cert")
-        .replace("webhook", "");
-    let other = ["client", "metric", "kubelet"].iter().any(|word| name.contains(word));
-    let negated = ["disable", "skip", "external"].iter().any(|word| name.contains(word))
-        || name.starts_with("no");
-    (!other && PHRASES.iter().any(|phrase| name.contains(phrase))).then_some(negated)
+impl<'a> Switch<'a> {
+    fn new(
+        change: SettingChange<'a>,
+        workload: Workload<'a>,
+        is_off: bool,
+        evidence: Vec<Evidence>,
+    ) -> Self {
+        let claim = format!("`{change}` stops {} from managing the certificate", workload.object);
+        let conclusion = Conclusion::new(claim, evidence);
+        Self { change, workload, governs: Answer::Yes, is_off, is_visible: false, conclusion }
+    }
 }
 
-impl<'a> Topology<'a> {
-    /// The switches of a server and of its rotators.
-    pub fn switches(&self, server: &Server<'a>) -> Vec<Switch<'a>> {
-        let others = server
-            .rotators
-            .iter()
-            .filter(|it| server.backend().is_none_or(|own| own.workload.id() != it.id()));
-        let containers: Vec<_> =
-            server.backend().into_iter().chain(others.flat_map(|it| it.containers())).collect();
-        let mut switches: Vec<_> =
-            containers.iter().flat_map(|&container| self.visible_switches(container)).collect();
-        // A flag on a sibling that runs the same program is one that this container has too.
-        let mut inherited = Vec::new();
-        for &container in &containers {
-            let same_program = |switch: &Switch| match &switch.throw {
-                Throw::Flag { container: sibling, word }
-                    if sibling.image() == container.image()
-                        && sibling.program() == container.program() =>
-                {
-                    Some(word.clone())
-                }
-                _ => None,
-            };
-            let words = switches.iter().filter_map(same_program);
-            let lacking = words
-                .filter(|word| container.flag(word.split('=').next().unwrap_or(word)).is_none());
-            inherited.extend(lacking.map(|word| Switch {
-                workload: container.workload,
-                throw: Throw::Flag { container, word },
-                thrown: false,
-                visible: false,
-            }));
+/// The switches of a server and of its rotators.
+pub fn all<'a>(
+    facts: &Facts<'a>,
+    endpoint: &Endpoint<'a>,
+    pair: &Pair<'a>,
+    rotators: &[Workload<'a>],
+) -> Vec<Switch<'a>> {
+    let Some(server) = endpoint.backend() else { return Vec::new() };
+    let others = rotators.iter().filter(|rotator| rotator.id() != server.workload.id());
+    let containers: Vec<_> =
+        [server].into_iter().chain(others.flat_map(|other| other.containers())).collect();
+    let mut switches: Vec<_> =
+        containers.iter().flat_map(|&container| visible(facts, container)).collect();
+    if rotators.iter().all(|rotator| rotator.id() != server.workload.id()) {
+        let governs = could_manage(facts, endpoint, pair, server.workload);
+        for switch in
+            switches.iter_mut().filter(|switch| switch.workload.id() == server.workload.id())
+        {
+            switch.governs = governs;
         }
-        switches.extend(inherited);
-        if let Some(recipe) = server.recipe.filter(|_| server.further.is_none()) {
-            // Another program in the image would refuse the server's flags.
-            let fitting = containers.iter().filter(|&&it| {
-                recipe.fits(it)
-                    && recipe.objection(it).is_none()
-                    && server.backend().is_some_and(|own| own.program() == it.program())
-            });
-            for mut switch in fitting.flat_map(|&it| self.recipe_switches(server, recipe, it)) {
-                // A removal stands in for the switches that it takes along.
-                let before = switches.len();
-                switches.retain(|it| it.thrown || !switch.throw.also_removes(&it.throw));
-                switch.visible = switches.len() < before;
-                switches.push(switch);
-            }
-        }
-        switches
+        switches.retain(|switch| switch.governs != Answer::No);
     }
-
-    /// The switches to throw because the server would otherwise fight cert-manager for its pair.
-    pub fn competing_switches(&self, server: &Server<'a>) -> Vec<Switch<'a>> {
-        let mut switches = self.switches(server);
-        let on = switches.iter().any(|switch| switch.visible && !switch.thrown);
-        let off = switches.iter().any(|switch| switch.thrown && !switch.throw.removes());
-        let needed =
-            !server.rotators.is_empty() && switches.iter().any(|switch| !switch.throw.removes());
-        switches.retain(|switch| !switch.thrown && (on || (needed && !off)));
-        switches
+    let inherited: Vec<_> =
+        containers.iter().flat_map(|&container| inherited(container, &switches)).collect();
+    switches.extend(inherited);
+    let Some(recipe) = endpoint.recipe.filter(|_| endpoint.extra_pair.is_none()) else {
+        return switches;
+    };
+    // Another program in the image would refuse the server's flags.
+    let fitting = containers.iter().filter(|&&container| {
+        recipe.fits(container)
+            && recipe.objection(container).is_none()
+            && runs_same_program(container, server)
+    });
+    for mut switch in fitting.flat_map(|&container| of_recipe(facts, recipe, pair, container)) {
+        // Removing a section of a file also removes the switches in it, so they need no change.
+        let before = switches.len();
+        switches.retain(|other| other.is_off || !switch.change.also_removes(&other.change));
+        switch.is_visible = switches.len() < before;
+        switches.push(switch);
     }
+    switches
+}
 
-    fn visible_switches(&self, container: Container<'a>) -> Vec<Switch<'a>> {
-        let mut switches = Vec::new();
-        for setting in container.settings() {
-            let (Some(off), Some(value)) = (off_value(setting.name), setting.switch()) else {
-                continue;
-            };
-            let throw = match setting.origin {
-                SettingOrigin::Env(_) => Throw::Env {
-                    container,
-                    name: setting.name.into(),
-                    value: Some(off.to_string()),
-                },
-                _ if off && setting.value.is_none() => {
-                    Throw::Flag { container, word: setting.name.into() }
-                }
-                _ => Throw::Flag { container, word: format!("{}={off}", setting.name) },
-            };
-            switches.push(Switch {
-                workload: container.workload,
-                throw,
-                thrown: value == off,
-                visible: true,
-            });
-        }
-        for (config_map, file, stream) in self.config_files(container) {
-            let mut found = Vec::new();
-            find_keys(stream.root(0), &mut Vec::new(), &mut found);
-            switches.extend(found.into_iter().map(|(path, value, off)| Switch {
-                workload: container.workload,
-                throw: Throw::Config { config_map, file, path, value: off.into() },
-                thrown: value == off,
-                visible: true,
-            }));
-        }
-        switches
+/// Whether a server that may not write its bundle could still be making its own pair.
+fn could_manage<'a>(
+    facts: &Facts<'a>,
+    endpoint: &Endpoint,
+    pair: &Pair,
+    server: Workload<'a>,
+) -> Answer {
+    match pair.secret {
+        // A mounted Secret is read-only, so the server could change it only through the API.
+        Some(name) => facts.rbac.allows(server, &WRITE, Request::secret(endpoint.namespace, name)),
+        None => Answer::Unknown,
     }
+}
 
-    fn recipe_switches(
-        &self,
-        server: &Server<'a>,
-        recipe: &Recipe,
-        container: Container<'a>,
-    ) -> Vec<Switch<'a>> {
-        let Some(switch) = &recipe.switch else { return Vec::new() };
-        let [cert, key] = [&server.pair.cert, &server.pair.key]
-            .map(|file| file.as_ref().map_or("", |file| &file.path));
-        let fill = |text: &String| {
-            text.replace("${CERT_FILE}", cert)
-                .replace("${KEY_FILE}", key)
-                .replace("${CERT_DIR}", parent_dir(cert))
+fn runs_same_program(one: Container, other: Container) -> bool {
+    one.command_line().program() == other.command_line().program()
+}
+
+/// A flag on a sibling that runs the same program is one that this container has too.
+fn inherited<'a>(container: Container<'a>, known: &[Switch<'a>]) -> Vec<Switch<'a>> {
+    let inherit = |switch: &Switch<'a>| {
+        let SettingChange::Flag { container: sibling, word } = &switch.change else { return None };
+        let is_lacking = container.flag(word.split('=').next()?).is_none();
+        if !(is_lacking
+            && sibling.image() == container.image()
+            && runs_same_program(*sibling, container))
+        {
+            return None;
+        }
+        let same = format!("{sibling} runs the same program as {container}");
+        let same = Evidence::at(sibling.workload.object, &sibling.node["image"], same);
+        let change = SettingChange::Flag { container, word: word.clone() };
+        let evidence = switch.conclusion.evidence().chain([same]).collect();
+        Some(Switch::new(change, container.workload, false, evidence))
+    };
+    known.iter().filter_map(inherit).collect()
+}
+
+fn visible<'a>(facts: &Facts<'a>, container: Container<'a>) -> Vec<Switch<'a>> {
+    const FACT: &str = "is a switch for certificate management";
+    let (product, mut found) = (text::product_words(container), Vec::new());
+    for setting in container.settings() {
+        let Some(value) = setting.switch() else { continue };
+        let Some(off) = switch_off_value(&setting.name, &product) else { continue };
+        let name = setting.name.clone();
+        let change = match setting.is_flag() {
+            false => SettingChange::Env { container, name, value: Some(off.to_string()) },
+            true if off && setting.value.is_none() => SettingChange::Flag { container, word: name },
+            true => SettingChange::Flag { container, word: format!("{name}={off}") },
         };
-        let mut switches = Vec::new();
-        for word in switch.args.iter().map(fill) {
-            let (name, value) = word.split_once('=').unwrap_or((&word, "true"));
-            let wanted = boolean(value);
-            let thrown = container.flag(name).is_some_and(|it| {
-                wanted.map_or(it.value.as_deref() == Some(value), |_| it.switch() == wanted)
-            });
-            switches.push((Throw::Flag { container, word }, thrown));
-        }
-        for (name, value) in &switch.env {
-            let value = value.as_ref().map(fill);
-            let thrown = container.variable(name).map(|variable| variable["value"].text())
-                == value.as_deref();
-            switches.push((Throw::Env { container, name: name.clone(), value }, thrown));
-        }
-        for (config_map, file, stream) in self.config_files(container) {
-            let root = stream.root(0);
-            for (path, value) in switch
-                .config
-                .iter()
-                .filter(|it| it.kind == root["kind"].text())
-                .flat_map(|it| &it.set)
-            {
-                let value = Node::from(value.clone());
-                let thrown = *path.split('.').fold(root, |node, key| &node[key]) == value;
-                let path = path.split('.').map(String::from).collect();
-                switches.push((Throw::Config { config_map, file, path, value }, thrown));
-            }
-        }
-        switches
-            .into_iter()
-            .map(|(throw, thrown)| Switch {
-                workload: container.workload,
-                throw,
-                thrown,
-                visible: false,
-            })
-            .collect()
+        found.push((change, value == off, Evidence::setting(container, setting, FACT)));
     }
+    for (ConfigFile { config_map, key: file, contents, .. }, stream) in yaml_files(facts, container)
+    {
+        let mut keys = Vec::new();
+        find_keys(stream.root(0), &product, &mut Vec::new(), &mut keys);
+        found.extend(keys.into_iter().map(|(path, value, off)| {
+            let evidence = Evidence::at(config_map, contents, format!("{} {FACT}", path.join(".")));
+            (
+                SettingChange::Config { config_map, file, path, value: off.into() },
+                value == off,
+                evidence,
+            )
+        }));
+    }
+    let switch = |(change, is_off, evidence)| Switch {
+        is_visible: true,
+        ..Switch::new(change, container.workload, is_off, vec![evidence])
+    };
+    found.into_iter().map(switch).collect()
+}
 
-    /// The files that a container mounts from ConfigMaps and that are one YAML mapping.
-    fn config_files(&self, container: Container<'a>) -> Vec<(&'a Object<'a>, &'a str, Stream)> {
-        let namespace = container.workload.object.namespace;
-        let mut files = Vec::new();
-        for mount in container.mounts() {
-            let Some(config_map) = self.install.resolve(
-                Kind::ConfigMap,
-                namespace,
-                mount.volume["configMap"]["name"].text(),
-            ) else {
-                continue;
-            };
-            let items = mount.volume["configMap"]["items"].items();
-            for (file, text) in config_map.node["data"].entries() {
-                let path = if items.is_empty() {
-                    Some(file)
-                } else {
-                    items.iter().find(|it| it["key"].text() == file).map(|it| it["path"].text())
-                };
-                if path.is_some_and(|path| mount.sub_path().is_none_or(|sub_path| sub_path == path))
-                    && let Ok(stream) = Stream::parse(text.text().into(), None)
-                    && stream.roots().len() == 1
-                {
-                    files.push((config_map, file, stream));
-                }
+fn of_recipe<'a>(
+    facts: &Facts<'a>,
+    recipe: &Recipe,
+    pair: &Pair,
+    container: Container<'a>,
+) -> Vec<Switch<'a>> {
+    let Some(switch) = &recipe.switch else { return Vec::new() };
+    let [cert, key] =
+        [&pair.cert, &pair.key].map(|file| file.as_ref().map_or("", |file| &file.path));
+    let fill = |text: &String| {
+        text.replace("${CERT_FILE}", cert)
+            .replace("${KEY_FILE}", key)
+            .replace("${CERT_DIR}", parent_dir(cert))
+    };
+    let mut found = Vec::new();
+    for word in switch.args.iter().map(fill) {
+        let (name, value) = word.split_once('=').unwrap_or((&word, "true"));
+        let is_off = container.flag(name).is_some_and(|flag| match boolean(value) {
+            Some(wanted) => flag.switch() == Some(wanted),
+            None => flag.value.as_deref() == Some(value),
+        });
+        found.push((SettingChange::Flag { container, word }, is_off));
+    }
+    for (name, value) in &switch.env {
+        let value = value.as_ref().map(fill);
+        let is_off =
+            container.variable(name).map(|variable| variable["value"].text()) == value.as_deref();
+        found.push((SettingChange::Env { container, name: name.clone(), value }, is_off));
+    }
+    if let Some(config) = &switch.config {
+        for (ConfigFile { config_map, key: file, .. }, stream) in yaml_files(facts, container) {
+            let root = stream.root(0);
+            for (path, value) in config.set.iter().filter(|_| config.kind == root["kind"].text()) {
+                let value = Node::from(value.clone());
+                let is_off = *path.split('.').fold(root, |node, key| &node[key]) == value;
+                let path = path.split('.').map(String::from).collect();
+                found.push((SettingChange::Config { config_map, file, path, value }, is_off));
             }
         }
-        files
     }
+    let switch = |(change, is_off)| {
+        Switch::new(
+            change,
+            container.workload,
+            is_off,
+            vec![Evidence::recipe(recipe, "knows the switch")],
+        )
+    };
+    found.into_iter().map(switch).collect()
+}
+
+/// The files that a container mounts from ConfigMaps and that are one YAML document.
+fn yaml_files<'a>(facts: &Facts<'a>, container: Container<'a>) -> Vec<(ConfigFile<'a>, Stream)> {
+    let parsed = text::config_files(facts.install, container).into_iter().filter_map(|file| {
+        let stream = Stream::parse(file.contents.text().into(), None).ok()?;
+        let documents = stream.roots().len();
+        (documents == 1).then_some((file, stream))
+    });
+    parsed.collect()
 }
 
 /// Collects the path, value and off value of each switch in a configuration file.
-fn find_keys(node: &Node, path: &mut Vec<String>, found: &mut Vec<(Vec<String>, bool, bool)>) {
+fn find_keys(
+    node: &Node,
+    product: &Words,
+    path: &mut Vec<String>,
+    found: &mut Vec<(Vec<String>, bool, bool)>,
+) {
     for (key, child) in node.entries() {
-        let is_toggle = matches!(key, "enable" | "enabled" | "disable" | "disabled");
-        let name = if is_toggle {
-            format!("{}{key}", path.last().map_or("", String::as_str))
-        } else {
-            key.into()
-        };
         path.push(key.into());
-        if let Some((value, off)) = child.as_bool().zip(off_value(&name)) {
-            found.push((path.clone(), value, off));
+        if let Some(value) = child.as_bool() {
+            // `enable` takes its meaning from the section that it is in.
+            let is_toggle = matches!(key, "enable" | "enabled" | "disable" | "disabled");
+            let (sections, name) =
+                path.split_at(path.len().saturating_sub(1 + usize::from(is_toggle)));
+            let off = switch_off_value(&name.join("."), product)
+                .filter(|_| !says_other_use(&sections.join(".")));
+            found.extend(off.map(|off| (path.clone(), value, off)));
         }
-        find_keys(child, path, found);
+        find_keys(child, product, path, found);
         path.pop();
     }
 }

@@ -97,7 +97,9 @@ fn a_render_labels_its_warnings_and_indents_their_details() {
     let shared = "spec: {secretName: desk-pair, issuerRef: {name: signer}}";
     let left = stderr(sound().object("cert-manager.io/v1", "Certificate", "twin", shared));
     assert!(
-        left.starts_with("warning: ") && left.contains("\n  in: install.yaml\n  help: "),
+        left.starts_with("warning: ")
+            && left.contains("\n  see: install.yaml:")
+            && left.contains("\n  help: "),
         "{left}"
     );
     assert!(stderr(faulty()).starts_with("Service library/desk"));

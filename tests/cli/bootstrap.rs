@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::install::*;
-use crate::run::{declined, wired};
+use crate::run::{declined, wired, wired_by_hint};
 
 const APPROVES: &str = "{apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests/approval], verbs: [update]}";
 
@@ -108,22 +108,50 @@ fn a_deployer_whose_webhook_is_not_in_the_input_stays() {
 }
 
 #[test]
-fn a_job_that_names_nothing_is_known_by_its_rights() {
+fn rights_alone_take_the_users_word() {
     let rights = account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]);
-    assert!(
-        wired(&base().and(&job("init", "args: [run]")).and(&rights), "").names("Job").is_empty()
-    );
+    let install = base().and(&job("init", "args: [run]")).and(&rights);
+    let run = wired_by_hint(&install, &["Job shop/init may look after", "remove: [Job/init]"]);
+    assert!(run.names("Job").is_empty() && run.names("ClusterRole").is_empty());
+
+    let run = wired(&install, "services: [{name: shop/hook, ignore: [Job/init]}]");
+    assert_eq!(run.names("Job"), ["init"]);
 }
 
 #[test]
-fn a_job_with_borrowed_rights_counts_only_if_it_says_certificates() {
+fn a_name_raises_a_doubt_and_removes_nothing() {
     let install = |name| {
         base()
             .and(&job(name, "args: [run]").swap("Name: setup", "Name: hook"))
             .and(&rotator_rights())
     };
-    assert_eq!(wired(&install("smoke-test"), "").names("Job"), ["smoke-test"]);
-    assert!(wired(&install("renew-crt"), "").names("Job").is_empty());
+    for bystander in ["smoke-test", "ecr-token"] {
+        assert_eq!(wired(&install(bystander), "").names("Job"), [bystander]);
+    }
+    declined(&install("renew-crt"), "", &["Job shop/renew-crt may look after"]);
+}
+
+#[test]
+fn an_unknown_program_goes_when_its_arguments_and_rights_converge() {
+    let install = base()
+        .and(&job("certs", "args: [--secret=hook-cert, --service=hook]"))
+        .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]));
+    assert!(wired(&install, "").names("Job").is_empty());
+    for further in ["--url=postgres://db", "--and=password"] {
+        let needs_password = job("db", "args: []").swap("setup", "default")
+            + "      volumes: [{name: p, secret: {secretName: password}}]\n";
+        let other = install.swap("--service=hook", &format!("--service=hook, '{further}'"));
+        declined(&other.and(&needs_password), "", &["Job shop/certs"]);
+    }
+}
+
+#[test]
+fn naming_the_files_vouches_for_no_removal() {
+    let script =
+        "command: [sh, -c, 'kubectl create secret tls hook-cert; kubectl create secret tls other']";
+    let install = base().and(&job("init", script)).and(&account("setup", &[WRITES_SECRETS]));
+    let files = "services: [{name: shop/hook, certFile: /tls/tls.crt, keyFile: /tls/tls.key}]";
+    declined(&install, files, &["also works on Secret other"]);
 }
 
 #[test]
@@ -139,13 +167,13 @@ fn a_job_that_may_do_other_work_is_never_removed() {
     let database = job("db", "args: []").swap("setup", "default")
         + "      volumes: [{name: p, secret: {secretName: password}}]\n";
     let both = base()
-        .and(&job("certs", "args: [hook-cert, password]"))
+        .and(&job("certs", "args: [hook, hook-cert, password]"))
         .and(&database)
         .and(&account("setup", &[WRITES_SECRETS]));
-    declined(&both, "", &["may also make the Secret password"]);
+    declined(&both, "", &["may also work on Secret password"]);
 
     // Without the right to write it, a Job that names the Secret only reads it.
-    assert_eq!(wired(&install, "").names("Job"), ["init"]);
+    assert_eq!(wired(&install.and(&account("setup", &[])), "").names("Job"), ["init"]);
 }
 
 #[test]
@@ -167,9 +195,7 @@ fn an_init_container_goes_only_if_it_does_nothing_else() {
     let run = wired(&install("cd /out && openssl req -x509 -out tls.crt -keyout tls.key"), "");
     assert!(run.pod().get("initContainers").is_none());
     assert_eq!(run.opens("/tls/tls.crt"), "hook-tls/tls.crt");
-    declined(
-        &install("openssl req -x509 && register-webhook"),
-        "",
-        &["init container certs", "other work"],
-    );
+    let further = install("openssl req -x509 && register-webhook");
+    let run = wired_by_hint(&further, &["init container certs", "other work"]);
+    assert!(run.pod().get("initContainers").is_none());
 }

@@ -15,6 +15,13 @@ fn each_obstacle_is_named() {
         (WEBHOOK.to_owned(), "the Service is not in the input"),
         (base().swap("selector: {app: hook}", "selector: {app: other}"), "selects no workload"),
         (base().swap("port: 443", "port: 8443"), "no port 443"),
+        (
+            base().swap(
+                "hook, namespace: shop}\n  rules",
+                "hook, namespace: shop, port: '8443'}\n  rules",
+            ),
+            "without quotes",
+        ),
         (base().args("[]"), "under which names"),
         (base().args("[]").unmounted(), "do not show where"),
         (base().bundle(&bundle), "real CA bundle"),
@@ -29,7 +36,7 @@ fn each_obstacle_is_named() {
         (
             with_certgen()
                 .swap("[--tls-cert-file=/tls/cert, --tls-private-key-file=/tls/key]", by_env),
-            "would no longer be written",
+            "reads the key `cert`",
         ),
         (unverified.args("[--port=443]"), "an unknown flag would stop it"),
         (unverified.args("[sh, -c, 'server --secure-port=443']"), "starts through a shell"),

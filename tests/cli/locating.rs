@@ -126,6 +126,7 @@ fn a_client_that_mounts_the_secret_keeps_its_files_too() {
         "args: [--ca=/trust/ca], volumeMounts: [{name: trust, mountPath: /trust}]",
     )
     .swap("setup", "default")
+    .swap("namespace: shop}", "namespace: shop, annotations: {helm.sh/hook: post-install}}")
         + "      volumes: [{name: trust, secret: {secretName: hook-cert, items: [{key: ca, path: ca}]}}]\n";
     let run = wired(&with_certgen().and(&client), "");
     assert_eq!(

@@ -67,6 +67,16 @@ pub fn declined(input: &str, spec: &str, words: &[&str]) -> Run {
     run
 }
 
+/// Asserts that the input is [`declined`], and that the warning's `services` entry, pasted as it is,
+/// gets it wired. Returns that second run.
+#[track_caller]
+pub fn wired_by_hint(input: &str, words: &[&str]) -> Run {
+    let warning = declined(input, "", words).stderr;
+    let hint = &warning[warning.find("    services:\n").expect(&warning)..];
+    let spec = documents(hint).remove(0);
+    wired(input, &format!("services: {}", spec["services"]))
+}
+
 pub fn documents(text: &str) -> Vec<Value> {
     let values = yaml_serde::Deserializer::from_str(text).map(|it| Value::deserialize(it).unwrap());
     values.filter(|value| !value.is_null()).collect()

@@ -104,7 +104,7 @@ fn a_companion_that_fills_the_secret_counts() {
     declined(
         &install.swap("example.com/tools", "example.com/shop/operator"),
         "",
-        &["Deployment shop/operator manages"],
+        &["Deployment shop/operator has the rights to manage"],
     );
     // Another publisher's operator is only a neighbour.
     wired(&install, "");
@@ -128,7 +128,7 @@ fn rights_alone_are_not_management() {
 fn cluster_admin_is_known_without_being_in_the_input() {
     let admin =
         grant("hook", &[]).swap("ClusterRole, name: hook", "ClusterRole, name: cluster-admin");
-    declined(&base().and(PLACEHOLDER).and(&admin), "", &["manages the certificate itself"]);
+    declined(&base().and(PLACEHOLDER).and(&admin), "", &["has the rights to manage"]);
 }
 
 #[test]

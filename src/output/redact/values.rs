@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::tokens::tokens;
 
-/// Values shorter than this, such as `true` or `5432`, occur by chance too often to be searched for.
+/// Values shorter than this, such as `true` or `5432`, occur by chance too often to be searched
+/// for.
 const SHORTEST: usize = 6;
 /// Longer values are searched for in pieces of this length, which also finds a copy that is cut.
 const PIECE: usize = 32;

@@ -1,8 +1,9 @@
 //! Findings as workflow commands, which GitHub Actions shows as annotations.
 
+use super::escape::printable;
 use super::location::Locator;
-use super::{printable, text};
-use crate::notice::Severity;
+use super::text;
+use crate::plan::Severity;
 use crate::rules::Finding;
 
 pub fn report(findings: &[Finding], locator: Locator) -> String {

@@ -2,32 +2,32 @@
 
 use serde_json::json;
 
-use super::{detail, printable};
-use crate::k8s::Install;
-use crate::notice::Notice;
+use super::escape::printable;
+use super::location::Locator;
+use super::notices::details;
+use crate::plan::Notice;
 use crate::rules::Finding;
 use crate::yaml::{Node, node};
 
-pub fn results(notices: &[Notice], findings: &[Finding], install: &Install) -> Vec<Node> {
+pub fn results(notices: &[Notice], findings: &[Finding], locator: Locator) -> Vec<Node> {
     let of_finding = |finding: &Finding| {
         let notice = Notice::info(Some(finding.subject), &finding.message);
         let notice = Notice { severity: finding.severity, ..notice }.with("help", finding.help());
-        let mut result = result(&notice, install);
+        let mut result = result(&notice, locator);
         result.set("tags", json!({"rule": finding.rule.name}));
         result
     };
     notices
         .iter()
-        .map(|notice| result(notice, install))
+        .map(|notice| result(notice, locator))
         .chain(findings.iter().map(of_finding))
         .collect()
 }
 
-fn result(notice: &Notice, install: &Install) -> Node {
-    let details: String = notice.details.iter().map(|(label, text)| detail(label, text)).collect();
-    let message = format!("{}\n{details}", printable(&notice.message));
+fn result(notice: &Notice, locator: Locator) -> Node {
+    let message = format!("{}\n{}", printable(&notice.message), details(notice, locator));
     let mut result = node!({"message": message.trim_end(), "severity": notice.severity.name()});
-    let Some(object) = notice.subject.map(|id| &install[id]) else { return result };
+    let Some(object) = notice.subject.map(|id| &locator.install[id]) else { return result };
     let mut reference = node!({
         "apiVersion": object.node["apiVersion"].text(),
         "kind": object.kind_name(),

@@ -1,5 +1,7 @@
 //! From a place in an object to a file, a line and a column.
 
+use crate::evidence::{Evidence, Witness};
+use crate::input::resource_list;
 use crate::k8s::{Install, Object};
 use crate::rules::Place;
 use crate::source::Source;
@@ -24,6 +26,28 @@ pub struct Location<'a> {
 }
 
 impl<'a> Locator<'a> {
+    /// The fact, after where it was observed: `file:line`, a recipe or the configuration.
+    pub fn cite(self, Evidence { witness, fact }: &Evidence) -> String {
+        let place = match *witness {
+            Witness::Recipe(ref name) => format!("recipe {name}"),
+            Witness::Configuration => "configuration".into(),
+            // The lines of a ResourceList are its host's, and not those of the user's file.
+            Witness::Object { id, .. } if self.is_resource_list() => {
+                let object = &self.install[id];
+                object.file.map_or_else(|| object.to_string(), |file| format!("{object} ({file})"))
+            }
+            Witness::Object { id, offset } => {
+                let source = &self.sources[self.install[id].origin.source];
+                format!("{}:{}", source.name, source.stream.line(offset).0)
+            }
+        };
+        format!("{place}: {fact}")
+    }
+
+    fn is_resource_list(self) -> bool {
+        resource_list::root(self.sources).is_some()
+    }
+
     pub fn locate(self, place: &Place) -> Location<'a> {
         let object = &self.install[place.object];
         let source = &self.sources[object.origin.source];

@@ -2,6 +2,7 @@
 
 mod escape;
 mod excerpt;
+mod explain;
 mod github;
 mod graph;
 mod json;
@@ -11,15 +12,16 @@ mod notices;
 mod sarif;
 mod text;
 
+pub use explain::explanation;
 pub use graph::{GraphFormat, graph};
 pub use krm::results;
+pub use location::Locator;
 pub use notices::notices;
 pub use text::brief;
 
 use crate::k8s::Install;
 use crate::rules::Finding;
 use crate::source::Source;
-use escape::{detail, printable};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -40,7 +42,7 @@ pub fn findings(
     install: &Install,
     sources: &[Source],
 ) -> String {
-    let locator = location::Locator { install, sources };
+    let locator = Locator { install, sources };
     match format {
         Format::Text => text::report(findings, locator),
         Format::Json => json::report(findings, locator),

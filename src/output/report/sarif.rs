@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::escape::printable;
 use super::location::{Location, Locator};
-use super::printable;
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::rules::{self, Finding, Place, Rule};
 
 pub fn report(findings: &[Finding], locator: Locator) -> String {
@@ -15,7 +15,7 @@ pub fn report(findings: &[Finding], locator: Locator) -> String {
             "tool": {"driver": {
                 "name": env!("CARGO_PKG_NAME"),
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules::ALL.map(descriptor).as_slice(),
+                "rules": rules::all().map(descriptor).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
             "results": findings.iter().map(|finding| result(finding, locator)).collect::<Vec<_>>(),
@@ -42,7 +42,7 @@ fn result(finding: &Finding, locator: Locator) -> Value {
     });
     json!({
         "ruleId": finding.rule.name,
-        "ruleIndex": rules::ALL.iter().position(|rule| rule.name == finding.rule.name),
+        "ruleIndex": rules::all().position(|rule| rule.name == finding.rule.name),
         "level": level(finding.severity),
         "message": message(&format!("{}\nhelp: {}", printable(&finding.message), finding.help())),
         "locations": [location(&finding.place, locator)],

@@ -2,11 +2,11 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::escape::{detail, printable};
 use super::excerpt::{Excerpt, excerpt};
 use super::location::Locator;
-use super::{detail, printable};
 use crate::k8s::Install;
-use crate::notice::Severity;
+use crate::plan::Severity;
 use crate::rules::{Finding, Place};
 
 pub fn report(findings: &[Finding], locator: Locator) -> String {

@@ -1,9 +1,9 @@
 //! Follows the topology from each consumer to its CA.
 
 use super::Graph;
-use crate::k8s::{Kind, Object};
+use crate::k8s::{Certificate, Consumer, Kind, Object, Signer};
 use crate::rules::quoted;
-use crate::topology::{Consumer, Injection, Maker, Server, Signer, Topology};
+use crate::topology::{Injection, Maker, Server, Topology};
 
 const ABSENT: &str = "(not in the input)";
 
@@ -74,7 +74,7 @@ impl<'a> Builder<'a> {
         }
         for (consumer, call) in topology.calls_to(server) {
             let stale = call.service.as_ref().filter(|reference| reference.stale);
-            let broken = stale.map(|it| format!("written as {}/{}", it.namespace, it.name));
+            let broken = stale.map(|old| format!("written as {}/{}", old.namespace, old.name));
             let from = self.object(consumer.object);
             self.graph.link(from, "calls", service, broken.as_deref());
         }
@@ -96,13 +96,13 @@ impl<'a> Builder<'a> {
     /// Links a container to its Secret, and that to whoever makes it.
     fn pair(&mut self, container: usize, server: &Server<'a>) {
         let topology = self.topology;
-        let issued = server.leaf().map(|leaf| leaf.spec()["secretName"].text());
-        let Some(name) = issued.or(server.pair.secret.as_deref()) else {
+        let issued = server.leaf().map(|leaf| leaf.secret_name());
+        let Some(name) = issued.or(server.pair.secret) else {
             return self.maker(container, "certificate made by", server);
         };
         let inline = topology.install.get(Kind::Secret, server.namespace, name);
         let label = format!("Secret {}/{name}", server.namespace);
-        let secret = self.graph.vertex(label, inline.map(|it| it.id));
+        let secret = self.graph.vertex(label, inline.map(|object| object.id));
         let broken = topology.is_unmounted(server).then_some("not mounted");
         self.graph.link(container, "reads", secret, broken);
         self.maker(secret, "made by", server);
@@ -112,9 +112,9 @@ impl<'a> Builder<'a> {
         let makers = match server.maker {
             Maker::CertManager(Some(leaf)) => vec![self.certificate(leaf)],
             Maker::Bootstrap => {
-                server.bootstraps.iter().map(|it| self.object(it.workload.object)).collect()
+                server.bootstraps.iter().map(|found| self.object(found.workload.object)).collect()
             }
-            Maker::Supplied(object) if object.kind != Kind::Secret => vec![self.object(object)],
+            Maker::Supplied(by) if by.object.kind != Kind::Secret => vec![self.object(by.object)],
             Maker::Inline(_) | Maker::Supplied(_) => {
                 return self.end(from, "written in", "the manifests".into(), None);
             }
@@ -128,10 +128,10 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds a Certificate with the issuers and CAs above it.
-    fn certificate(&mut self, certificate: &'a Object<'a>) -> usize {
+    fn certificate(&mut self, certificate: Certificate<'a>) -> usize {
         let issuance = &self.topology.issuance;
         for link in issuance.chain(certificate) {
-            let (from, written) = (self.object(link), &link.spec()["issuerRef"]);
+            let (from, written) = (self.object(&link), link.issuer_ref());
             let name = written["name"].text();
             let Some(issuer) = issuance.issuer(link) else {
                 let kind = written["kind"].as_str().unwrap_or("Issuer");
@@ -143,13 +143,13 @@ impl<'a> Builder<'a> {
             self.graph.link(from, "issued by", to, broken.as_deref());
             match issuance.signer(link) {
                 Signer::Ca(ca) => {
-                    let ca = self.object(ca);
+                    let ca = self.object(&ca);
                     self.graph.link(to, "signs with", ca, None);
                 }
                 Signer::Itself => self.end(to, "signs with", "the subject's own key".into(), None),
                 Signer::Outside => {}
             }
         }
-        self.object(certificate)
+        self.object(&certificate)
     }
 }

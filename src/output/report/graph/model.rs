@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::k8s::Id;
-use crate::notice::Severity;
 use crate::output::report::escape::printable;
+use crate::plan::Severity;
 use crate::rules::Finding;
 
 #[derive(Default)]

@@ -1,0 +1,107 @@
+//! The command line of kube-webhook-certgen, which its forks share.
+//!
+//! See <https://github.com/kubernetes/ingress-nginx/tree/main/images/kube-webhook-certgen>.
+
+use super::effect::{Effect, Publication, SecretWrite};
+use crate::k8s::command_line::flags;
+use crate::k8s::secret::Part;
+use crate::k8s::{Kind, Object, Setting, SettingOrigin};
+use crate::shell::Word;
+
+const COMMON_FLAGS: [&str; 5] = ["secret-name", "namespace", "log-level", "log-format", "ca-name"];
+const CREATE_FLAGS: [&str; 4] = ["host", "cert-name", "key-name", "secret-type"];
+const PATCH_FLAGS: [&str; 8] = [
+    "webhook-name",
+    "apiservice-name",
+    "crds",
+    "patch-mutating",
+    "patch-validating",
+    "patch-failure-policy",
+    "patch-mode",
+    "admission-registration-version",
+];
+
+struct Flags(Vec<Setting>);
+
+impl Flags {
+    fn get(&self, name: &str) -> Option<&Setting> {
+        self.0.iter().rfind(|flag| flag.name.trim_start_matches('-') == name)
+    }
+
+    fn value(&self, name: &str) -> Option<&str> {
+        self.get(name)?.value.as_deref().filter(|value| !value.is_empty())
+    }
+
+    fn list(&self, name: &str) -> impl Iterator<Item = String> {
+        self.value(name).into_iter().flat_map(|list| list.split(',')).map(|item| item.trim().into())
+    }
+}
+
+/// The effects of `words`, which `workload` runs; `None` if they are not certgen's.
+pub fn effects(words: &[Word], workload: &Object) -> Option<Vec<Effect>> {
+    let position =
+        words.iter().take(2).position(|word| matches!(&*word.text, "create" | "patch"))?;
+    let flags = Flags(flags(&words[position + 1..], |_| SettingOrigin::Script));
+    // kustomize's `namespace:` does not reach into arguments, so it may have left an old one there.
+    let is_current = |stated: &&str| workload.previous_identities().all(|(old, _)| old != *stated);
+    let namespace = flags.value("namespace").filter(is_current).unwrap_or(workload.namespace);
+    let is_dynamic = namespace.contains('$');
+    let namespace = if is_dynamic { workload.namespace } else { namespace };
+    let secret = (namespace.to_owned(), flags.value("secret-name")?.to_owned());
+    let (mut effects, own_flags) = match &*words[position].text {
+        "create" => (create(&flags, secret)?, &CREATE_FLAGS[..]),
+        _ => (patch(&flags, &secret)?, &PATCH_FLAGS[..]),
+    };
+    let is_known = |flag: &Setting| {
+        COMMON_FLAGS
+            .iter()
+            .chain(own_flags)
+            .any(|known| *known == flag.name.trim_start_matches('-'))
+    };
+    let expected: usize = flags.0.iter().map(|flag| 1 + usize::from(flag.is_separate)).sum();
+    if !flags.0.iter().all(is_known) || words.len() > position + 1 + expected {
+        effects.push(Effect::Unknown);
+    }
+    Some(effects)
+}
+
+fn create(flags: &Flags, (namespace, name): (String, String)) -> Option<Vec<Effect>> {
+    flags.get("host")?;
+    let keys =
+        [(Part::Cert, "cert"), (Part::Key, "key"), (Part::Ca, "ca")].map(|(part, default)| {
+            (flags.value(&format!("{default}-name")).unwrap_or(default).to_owned(), Some(part))
+        });
+    let is_tls_type = flags.value("secret-type") == Some("kubernetes.io/tls");
+    let write = SecretWrite { namespace, name, keys: keys.into(), is_tls_type };
+    Some(vec![Effect::WritesSecret(write), Effect::Names(flags.list("host").collect())])
+}
+
+fn patch(flags: &Flags, secret: &(String, String)) -> Option<Vec<Effect>> {
+    let publication = |kind, name| Publication {
+        kind,
+        name,
+        is_implied: false,
+        secret: Some(secret.clone()),
+        failure_policy: None,
+    };
+    let mut targets = Vec::new();
+    for (kind, flag) in [
+        (Kind::MutatingWebhookConfiguration, "patch-mutating"),
+        (Kind::ValidatingWebhookConfiguration, "patch-validating"),
+    ] {
+        let switch = flags.get(flag).map(Setting::switch);
+        let Some(name) = flags.value("webhook-name").filter(|_| switch != Some(Some(false))) else {
+            continue;
+        };
+        let failure_policy = flags.value("patch-failure-policy").map(|policy| Word {
+            text: policy.into(),
+            is_dynamic: policy.contains('$') || switch == Some(None),
+        });
+        let is_implied = switch.is_none();
+        targets.push(Publication { is_implied, failure_policy, ..publication(kind, name.into()) });
+    }
+    targets.extend(flags.list("apiservice-name").map(|name| publication(Kind::ApiService, name)));
+    targets
+        .extend(flags.list("crds").map(|name| publication(Kind::CustomResourceDefinition, name)));
+    (!targets.is_empty()).then(|| targets.into_iter().map(Effect::PublishesCa).collect())
+}

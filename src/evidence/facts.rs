@@ -1,0 +1,90 @@
+//! Everything that is known before any conclusion is drawn, indexed once.
+
+use std::collections::HashMap;
+
+use super::secrets::Secrets;
+use crate::config::{Config, Recipe};
+use crate::k8s::rbac::Rbac;
+use crate::k8s::{
+    Consumer, Id, Install, Issuance, Kind, Object, Workload, Workloads, consumer, service,
+};
+
+pub struct Facts<'a> {
+    pub install: &'a Install<'a>,
+    pub config: &'a Config,
+    pub recipes: &'a [Recipe],
+    pub rbac: Rbac<'a>,
+    pub workloads: Workloads<'a>,
+    pub issuance: Issuance<'a>,
+    pub secrets: Secrets<'a>,
+    pub consumers: Vec<Consumer<'a>>,
+    services_by_workload: HashMap<Id, Vec<&'a Object<'a>>>,
+    /// The objects that have a name which some `remove` lists.
+    removable: HashMap<&'a str, Vec<&'a Object<'a>>>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(install: &'a Install<'a>, config: &'a Config, recipes: &'a [Recipe]) -> Self {
+        let workloads = Workloads::new(install);
+        let mut services_by_workload: HashMap<_, Vec<_>> = HashMap::new();
+        for service in install.all(Kind::Service) {
+            for workload in selected(&workloads, service) {
+                services_by_workload.entry(workload.id()).or_default().push(service);
+            }
+        }
+        let listed = config.services.iter().flat_map(|service| &service.remove);
+        let mut removable: HashMap<_, _> =
+            listed.map(|reference| (last_element(reference), Vec::new())).collect();
+        for object in install.objects() {
+            for name in object.names() {
+                removable.entry(name).and_modify(|namesakes| namesakes.push(object));
+            }
+        }
+        Self {
+            install,
+            config,
+            recipes,
+            rbac: Rbac::new(install, &workloads),
+            issuance: Issuance::new(install, &config.cert_manager_namespace),
+            secrets: Secrets::new(install, &workloads),
+            consumers: consumer::all(install),
+            workloads,
+            services_by_workload,
+            removable,
+        }
+    }
+
+    /// The objects that the user lists as `Kind/namespace/name`, or as `Kind/name` in `namespace`.
+    pub fn listed(&self, references: &[String], namespace: &str) -> Vec<&'a Object<'a>> {
+        let mut found = Vec::new();
+        for reference in references.chunks(1) {
+            let has_namespace = reference[0].matches('/').count() > 1;
+            let namesakes = self.removable.get(last_element(&reference[0])).into_iter().flatten();
+            found.extend(namesakes.filter(|object| {
+                object.is_listed_in(reference)
+                    && (has_namespace || ["", namespace].contains(&object.namespace))
+            }));
+        }
+        found
+    }
+
+    /// The long-running workloads that `service` selects.
+    pub fn selected_by(&self, service: &Object) -> Vec<Workload<'a>> {
+        selected(&self.workloads, service)
+    }
+
+    /// The Services that select `workload`.
+    pub fn services_of(&self, workload: Workload) -> &[&'a Object<'a>] {
+        self.services_by_workload.get(&workload.id()).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn last_element(reference: &str) -> &str {
+    reference.rsplit('/').next().unwrap_or(reference)
+}
+
+fn selected<'a>(workloads: &Workloads<'a>, service: &Object) -> Vec<Workload<'a>> {
+    let mut found = workloads.labelled(service.namespace, service::selector(service));
+    found.retain(|workload| !workload.is_batch());
+    found
+}

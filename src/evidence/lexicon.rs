@@ -1,0 +1,376 @@
+//! What names mean. Only whole words count, split at punctuation and changes of case: `ecr-token`
+//! has no "crt" in it, `sidecar` no "ca", and `node` no "no".
+
+use heck::ToSnakeCase;
+
+use crate::k8s::secret::Part;
+
+/// Spellings that stand for another word.
+const SYNONYMS: [(&str, &[&str]); 21] = [
+    ("cert", &["certs", "certificate", "certificates", "crt", "cer"]),
+    ("key", &["keys"]),
+    ("tls", &["ssl", "https", "x509"]),
+    ("dir", &["directory", "folder"]),
+    ("file", &["files"]),
+    ("private", &["priv"]),
+    ("webhook", &["webhooks", "admission", "validating", "mutating"]),
+    ("server", &["serving", "apiserver"]),
+    ("metric", &["metrics"]),
+    ("client", &["clients"]),
+    ("secret", &["secrets"]),
+    ("job", &["jobs"]),
+    ("account", &["accounts"]),
+    ("map", &["maps"]),
+    ("enable", &["enabled"]),
+    ("disable", &["disabled"]),
+    ("rotate", &["rotation", "rotator"]),
+    ("generate", &["gen", "generation", "generator"]),
+    ("manage", &["managed", "management"]),
+    ("auto", &["automatic"]),
+    ("inject", &["injector", "injection"]),
+];
+
+/// Words that people also run together, as in `cacert`. The words of [`SYNONYMS`] count too.
+const COMPOUNDED: [&str; 13] = [
+    "ca",
+    "path",
+    "name",
+    "bundle",
+    "root",
+    "pem",
+    "service",
+    "config",
+    "self",
+    "signed",
+    "controller",
+    "manager",
+    "cron",
+];
+
+/// Words that mark a pair used for something other than serving the API server.
+const OTHER_USES: [&str; 27] = [
+    "metric",
+    "client",
+    "kubelet",
+    "etcd",
+    "proxy",
+    "requestheader",
+    "grpc",
+    "redis",
+    "sql",
+    "mysql",
+    "postgres",
+    "postgresql",
+    "database",
+    "db",
+    "upstream",
+    "prometheus",
+    "oidc",
+    "kafka",
+    "signing",
+    "account",
+    "default",
+    "peer",
+    "registry",
+    "health",
+    "healthz",
+    "ldap",
+    "mesh",
+];
+
+/// Words that say nothing about what a certificate or a key is for, or say that it is the server's.
+const NEUTRAL: [&str; 17] = [
+    "cert", "key", "tls", "private", "public", "server", "webhook", "web", "http", "secure", "pem",
+    "file", "path", "dir", "name", "chain", "pair",
+];
+
+/// Words in the names of containers that run beside a server without being it.
+const SIDECARS: [&str; 9] =
+    ["proxy", "sidecar", "etcd", "redis", "reloader", "exporter", "logger", "fluent", "fluentd"];
+
+/// The words of a name, in lower case and with one spelling for each.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn of(name: &str) -> Self {
+        let mut words = Vec::new();
+        for word in name.to_snake_case().split('_').filter(|word| !word.is_empty()) {
+            match split_compound(word) {
+                Some(parts) => words.extend(parts.into_iter().rev().map(String::from)),
+                None => words.push(word.into()),
+            }
+        }
+        Self(words)
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.0.iter().any(|own| own == word)
+    }
+
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.has(word))
+    }
+
+    /// Whether `phrase` stands in it, word after word.
+    pub fn has_phrase(&self, phrase: &Self) -> bool {
+        !phrase.0.is_empty() && self.0.windows(phrase.0.len()).any(|window| window == phrase.0)
+    }
+
+    /// Whether each word is in one of `vocabularies`, or in the name of the `product`.
+    fn only(&self, vocabularies: &[&[&str]], product: &Self) -> bool {
+        let is_known = |word: &str| vocabularies.iter().any(|known| known.contains(&word));
+        self.0.iter().all(|word| is_known(word) || product.has(word))
+    }
+
+    /// Its last word, less those that only say "this is a file's name".
+    fn subject(&self) -> &str {
+        let mut words = self.0.iter().map(String::as_str);
+        words.rfind(|word| !matches!(*word, "name" | "path" | "file" | "pem")).unwrap_or_default()
+    }
+}
+
+/// The known words that `word` consists of, last first.
+fn split_compound(word: &str) -> Option<Vec<&'static str>> {
+    if word.is_empty() {
+        return Some(Vec::new());
+    }
+    let spellings = SYNONYMS.iter().flat_map(|&(meaning, others)| {
+        others.iter().map(move |&other| (other, meaning)).chain([(meaning, meaning)])
+    });
+    let mut known = spellings.chain(COMPOUNDED.map(|word| (word, word)));
+    // No real compound is longer, and the search must stay short.
+    known.find_map(|(spelling, meaning)| {
+        let mut parts = split_compound(word.strip_prefix(spelling).filter(|_| word.len() <= 32)?)?;
+        parts.push(meaning);
+        Some(parts)
+    })
+}
+
+/// The part of a pair that a file or Secret key is plainly named after. `api-key`, `client-ca.crt`
+/// and a CA's key are none.
+pub fn part_of_file(name: &str) -> Option<Part> {
+    let words = Words::of(name.rsplit('/').next().unwrap_or(name));
+    if !words.only(&[&NEUTRAL, &["ca", "root", "bundle"]], &Words::default()) {
+        return None;
+    }
+    match (words.has_any(&["ca", "root"]), words.has("key")) {
+        (true, true) => None,
+        (true, false) => Some(Part::Ca),
+        (false, true) => (!words.has("public")).then_some(Part::Key),
+        (false, false) => words.has("cert").then_some(Part::Cert),
+    }
+}
+
+/// What a flag or variable with a path for its value is named after.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct PathMeaning {
+    /// `None` for the directory of a pair.
+    pub part: Option<Part>,
+    pub purpose: Purpose,
+}
+
+/// What a name says its certificate is for. A later one beats an earlier one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// It has a word that the lexicon does not know, as `--queue-tls-cert` has.
+    Unknown,
+    /// It is a plain `--tls-cert-file` or the like.
+    Serving,
+    Webhook,
+}
+
+/// `None` unless the setting could name a serving pair. `product` is the words of the container's
+/// own names, which variables often start with.
+pub fn path_meaning(name: &str, product: &Words, is_directory: bool) -> Option<PathMeaning> {
+    let words = Words::of(name);
+    if words.has_any(&OTHER_USES) {
+        return None;
+    }
+    let is_ca = words.has("ca");
+    let part = match words.subject() {
+        last if is_directory || last == "dir" => {
+            (words.has_any(&["cert", "tls"]) && !is_ca).then_some(None)?
+        }
+        "key" if is_ca => return None,
+        "key" => {
+            let is_bare = words.only(&[&NEUTRAL], &Words::default());
+            (is_bare || words.has_any(&["cert", "tls", "server", "webhook"]))
+                .then_some(Some(Part::Key))?
+        }
+        _ if is_ca => Some(Part::Ca),
+        _ => words.has("cert").then_some(Some(Part::Cert))?,
+    };
+    let purpose = if words.has("webhook") {
+        Purpose::Webhook
+    } else if words.only(&[&NEUTRAL, &["ca", "bundle"]], product) {
+        Purpose::Serving
+    } else {
+        Purpose::Unknown
+    };
+    Some(PathMeaning { part, purpose })
+}
+
+/// If `name` is that of a switch for a server's own certificate management, the value that turns
+/// the management off. Any further word, such as "verify" or "client", makes it another switch.
+pub fn switch_off_value(name: &str, product: &Words) -> Option<bool> {
+    const ACTIONS: [&str; 4] = ["rotate", "generate", "manage", "internal"];
+    const NEGATIONS: [&str; 4] = ["disable", "skip", "no", "external"];
+    const FILLERS: [&str; 9] =
+        ["cert", "enable", "use", "auto", "webhook", "server", "tls", "self", "signed"];
+    let words = Words::of(name);
+    let is_switch = words.has("cert")
+        && words.has_any(&ACTIONS)
+        && !words.has_any(&OTHER_USES)
+        && words.only(&[&ACTIONS, &NEGATIONS, &FILLERS], product);
+    let negations = words.0.iter().filter(|word| NEGATIONS.contains(&word.as_str())).count();
+    is_switch.then_some(negations % 2 == 1)
+}
+
+/// Whether a switch of this name has the server reload its certificate.
+pub fn says_reload(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has("reload") && words.has("cert") && !words.has("disable")
+}
+
+/// Whether a name suggests a serving certificate, and no other use.
+pub fn suggests_serving(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has_any(&["cert", "tls", "webhook"]) && !words.has_any(&OTHER_USES)
+}
+
+/// Whether a name says "certificate", other than by naming cert-manager.
+pub fn says_certificates(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has_any(&["tls", "pki", "openssl", "cfssl"])
+        || (words.has("cert") && !words.has_phrase(&Words::of("cert-manager")))
+        || words.has_phrase(&Words::of("caBundle"))
+}
+
+/// Whether a name speaks of work that has nothing to do with making a certificate.
+pub fn says_other_work(name: &str) -> bool {
+    Words::of(name).has_any(&[
+        "backup",
+        "restore",
+        "migrate",
+        "migration",
+        "seed",
+        "schema",
+        "test",
+        "report",
+        "export",
+        "sync",
+        "copy",
+        "database",
+        "db",
+    ])
+}
+
+/// Whether a name says that its certificate is for something other than serving the API server.
+pub fn says_other_use(name: &str) -> bool {
+    Words::of(name).has_any(&OTHER_USES)
+}
+
+pub fn says_webhook(name: &str) -> bool {
+    Words::of(name).has("webhook")
+}
+
+/// Whether a container is named like one that only helps the server. A sidecar injector is a
+/// server.
+pub fn says_sidecar(name: &str) -> bool {
+    let words = Words::of(name);
+    words.has_any(&SIDECARS) && !words.has("inject")
+}
+
+/// Whether a field that names a Secret says that the Secret is written there.
+pub fn says_output(field: &str) -> bool {
+    Words::of(field).has_any(&["write", "target", "destination", "output", "export", "generate"])
+}
+
+/// Whether an annotation on a Secret has a controller fill it.
+pub fn says_filled(annotation: &str) -> bool {
+    let words = Words::of(annotation.rsplit('/').next().unwrap_or(annotation));
+    words.has_any(&["reflects", "autogenerate"]) || (words.has("replicate") && words.has("from"))
+}
+
+/// Whether a label or annotation says that something injects a CA.
+pub fn says_ca_injection(key: &str) -> bool {
+    let words = Words::of(key);
+    words.has("inject") && words.has("ca")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_split_at_punctuation_case_and_known_compounds() {
+        for name in
+            ["--tls-cert-file", "TLS_CERT_FILE", "TLSCertFile", "ssl.crt.file", "tlscertfile"]
+        {
+            assert_eq!(Words::of(name).0, ["tls", "cert", "file"], "{name}");
+        }
+    }
+
+    #[test]
+    fn a_word_inside_another_is_not_found() {
+        for name in ["ecr-token", "concert", "uncertain", "bottles", "lossless", "cert-manager"] {
+            assert!(!says_certificates(name), "{name}");
+        }
+        for name in ["certgen", "gencerts.sh", "renew-crt", "patchCABundle"] {
+            assert!(says_certificates(name), "{name}");
+        }
+        assert!(!Words::of("sidecar").has("ca") && !Words::of("monkey").has("key"));
+        assert!(!says_ca_injection("sidecar.example.com/inject"));
+    }
+
+    #[test]
+    fn only_plain_file_names_are_parts_of_a_pair() {
+        for (part, names) in [
+            (Some(Part::Cert), &["cert", "server.crt", "serverCert.pem", "/a/key/tls.crt"][..]),
+            (Some(Part::Key), &["key", "key.pem", "server-key.pem", "privkey.pem"]),
+            (Some(Part::Ca), &["ca", "caCert.pem", "ca-bundle.crt", "root.pem"]),
+            (None, &["api-key", "license.key", "client-ca.crt", "ca.key", "sidecar.crt", "keytab"]),
+        ] {
+            names.iter().for_each(|name| assert_eq!(part_of_file(name), part, "{name}"));
+        }
+    }
+
+    #[test]
+    fn a_setting_says_what_its_file_is_for() {
+        let meaning = |name| {
+            path_meaning(name, &Words::of("ferry"), false).map(|found| (found.part, found.purpose))
+        };
+        assert_eq!(meaning("--tls-private-key-file"), Some((Some(Part::Key), Purpose::Serving)));
+        assert_eq!(meaning("FERRY_TLS_CERT"), Some((Some(Part::Cert), Purpose::Serving)));
+        assert_eq!(meaning("--webhook-cert-dir"), Some((None, Purpose::Webhook)));
+        assert_eq!(meaning("--queue-tls-cert"), Some((Some(Part::Cert), Purpose::Unknown)));
+        for name in ["--api-key-file", "--client-ca-file", "--ca-key", "--metrics-cert", "--monkey"]
+        {
+            assert_eq!(meaning(name), None, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_switch_has_no_word_to_spare() {
+        let off = |name| switch_off_value(name, &Words::of("ferry"));
+        for name in
+            ["--enable-cert-rotation", "internalCertManagement.enable", "FERRY_ROTATE_CERTS"]
+        {
+            assert_eq!(off(name), Some(false), "{name}");
+        }
+        for name in ["-disableCertRotation", "--no-generate-certs", "--external-cert-management"] {
+            assert_eq!(off(name), Some(true), "{name}");
+        }
+        for name in [
+            "--verify-internal-certs",
+            "--skip-internal-cert-verification",
+            "--node-cert-rotation",
+            "--rotate-client-certs",
+            "--cert-rotation-metrics",
+            "--rotate-logs",
+        ] {
+            assert_eq!(off(name), None, "{name}");
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Finds the fields, in objects of any kind, that refer to given objects.
+//!
+//! The schema of most fields is unknown, and one name is often shared by an account, its role and
+//! its Job. So a name counts where its surroundings say the right kind, or where nothing else could
+//! be meant.
+
+use std::collections::{HashMap, HashSet};
+
+use super::conclusion::Evidence;
+use super::facts::Facts;
+use super::lexicon::Words;
+use super::text::{config_files, tokens};
+use crate::k8s::{Id, Kind, Object};
+use crate::yaml::Node;
+
+/// Fields that declare a name or match labels, and so refer to no object.
+const DECLARATIONS: [&str; 12] = [
+    "labels",
+    "matchLabels",
+    "matchExpressions",
+    "selector",
+    "image",
+    "ports",
+    "volumeMounts",
+    "managedFields",
+    "status",
+    "apiVersion",
+    "kind",
+    "rules",
+];
+/// Annotations in which a tool describes the object itself.
+const SELF_DESCRIPTIONS: [&str; 5] = [
+    "kubectl.kubernetes.io/",
+    "internal.config.kubernetes.io/",
+    "kustomize.config.k8s.io/",
+    "config.kubernetes.io/origin",
+    "meta.helm.sh/",
+];
+/// How many words before a name may say its kind, as in `kubectl wait job -n shop setup`.
+const REACH: usize = 4;
+
+/// An object to look for. It need not be in the input.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub kind: Kind,
+    pub namespace: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Target<'a> {
+    /// One for each name that `object` has had.
+    pub fn all(object: &Object<'a>) -> impl Iterator<Item = Self> {
+        object.names().map(|name| Self { kind: object.kind, namespace: object.namespace, name })
+    }
+}
+
+pub struct Mention<'a> {
+    /// The index of the target.
+    pub target: usize,
+    pub referrer: Id,
+    /// The text that has the name in it.
+    pub node: &'a Node,
+    /// The mapping that the text stands in.
+    pub parent: &'a Node,
+    /// The fields that lead there.
+    pub path: Vec<&'a str>,
+}
+
+impl Mention<'_> {
+    pub fn evidence(&self, referrer: &Object) -> Evidence {
+        let field = self.path[self.path.len().saturating_sub(2)..].join(".");
+        Evidence::at(referrer, self.node, format!("{referrer} names it in `{field}`"))
+    }
+}
+
+/// The objects that stay, less the ConfigMaps that only workloads which go had mounted.
+pub fn remaining<'a>(facts: &Facts<'a>, is_gone: &dyn Fn(&Object) -> bool) -> Vec<&'a Object<'a>> {
+    let (mut abandoned, mut mounted) = (HashSet::new(), HashSet::new());
+    for workload in facts.workloads.all() {
+        let files =
+            workload.all_containers().flat_map(|container| config_files(facts.install, container));
+        let users = if is_gone(workload.object) { &mut abandoned } else { &mut mounted };
+        users.extend(files.map(|file| file.config_map.id));
+    }
+    let is_inert = |id| abandoned.contains(id) && !mounted.contains(id);
+    facts
+        .install
+        .objects()
+        .iter()
+        .filter(|object| !is_gone(object) && !is_inert(&object.id))
+        .collect()
+}
+
+/// The mentions of `targets` in `objects`.
+pub fn find<'a>(targets: &[Target], objects: &[&Object<'a>]) -> Vec<Mention<'a>> {
+    let mut by_name: HashMap<&str, HashMap<&str, Vec<usize>>> = HashMap::new();
+    for (index, target) in targets.iter().enumerate() {
+        by_name.entry(target.name).or_default().entry(target.namespace).or_default().push(index);
+    }
+    let mut search = Search {
+        targets,
+        lengths: by_name.keys().fold(0, |bits, name| bits | length_bit(name)),
+        namesakes: HashMap::new(),
+        by_name,
+        found: Vec::new(),
+    };
+    for object in objects.iter().filter(|object| search.by_name.contains_key(object.name)) {
+        search.namesakes.entry(object.name).or_default().insert(object.kind);
+    }
+    let is_applied =
+        |object: &Object| !object.is_local_config() && !crate::config::is_config(object.node);
+    for object in objects.iter().filter(|object| !targets.is_empty() && is_applied(object)) {
+        search.mapping(object, &mut Vec::new(), object.node);
+    }
+    search.found
+}
+
+/// Most words are ruled out by their length alone, which is quicker than hashing them.
+fn length_bit(name: &str) -> u64 {
+    1 << (name.len() % 64)
+}
+
+struct Search<'t, 'a> {
+    targets: &'t [Target<'t>],
+    /// The indexes of targets, by name and then namespace.
+    by_name: HashMap<&'t str, HashMap<&'t str, Vec<usize>>>,
+    lengths: u64,
+    /// The kinds of the searched objects that have a target's name.
+    namesakes: HashMap<&'a str, HashSet<Kind>>,
+    found: Vec<Mention<'a>>,
+}
+
+/// A text and its surroundings.
+struct Site<'s, 'a> {
+    object: &'s Object<'a>,
+    path: &'s [&'a str],
+    parent: &'a Node,
+    /// The items before it, if it stands in a list.
+    earlier: &'a [Node],
+    node: &'a Node,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn mapping(&mut self, object: &Object<'a>, path: &mut Vec<&'a str>, parent: &'a Node) {
+        for (field, child) in parent.entries() {
+            if declares(object, path, field) {
+                continue;
+            }
+            path.push(field);
+            let items = child.items();
+            let values = items.iter().enumerate().map(|(index, item)| (&items[..index], item));
+            for (earlier, node) in values.chain([(&items[..0], child)]) {
+                match node.as_str() {
+                    Some(_) => self.text(&Site { object, path, parent, earlier, node }),
+                    None => self.mapping(object, path, node),
+                }
+            }
+            path.pop();
+        }
+    }
+
+    fn text(&mut self, site: &Site<'_, 'a>) {
+        let text = site.node.text();
+        // A role's name may have colons in it, which end a token.
+        let whole = Some(text).filter(|text| text.contains(':') && text.len() <= 253);
+        for token in tokens(text).chain(whole).filter(|token| self.lengths & length_bit(token) != 0)
+        {
+            let Some(namespaces) = self.by_name.get(token) else { continue };
+            let start = token.as_ptr() as usize - text.as_ptr() as usize;
+            let before = text.get(text.floor_char_boundary(start.saturating_sub(200))..start);
+            let near = site.words_before(before.unwrap_or_default());
+            let stated = site.parent["namespace"].as_str().filter(|_| site.path != ["metadata"]);
+            let own = stated.unwrap_or(site.object.namespace);
+            let candidates: Vec<_> = match own {
+                "" => namespaces.values().flatten().collect(),
+                _ => {
+                    let named = near.iter().copied().chain([own, ""]).collect::<HashSet<_>>();
+                    named.iter().filter_map(|name| namespaces.get(name)).flatten().collect()
+                }
+            };
+            let meant = candidates.into_iter().filter(|&&index| self.means(site, &near, index));
+            let mut meant: Vec<_> = meant.copied().collect();
+            meant.sort_unstable();
+            self.found.extend(meant.into_iter().map(|target| Mention {
+                target,
+                referrer: site.object.id,
+                node: site.node,
+                parent: site.parent,
+                path: site.path.into(),
+            }));
+        }
+    }
+
+    /// Whether the name of this target, standing at `site` after the words `near`, refers to it.
+    fn means(&self, site: &Site, near: &[&str], target: usize) -> bool {
+        let Target { kind, name, .. } = self.targets[target];
+        let is_whole = site.node.text() == name;
+        if let Some(stated) =
+            site.parent["kind"].as_str().filter(|_| is_whole && site.path.len() > 1)
+        {
+            return stated.eq_ignore_ascii_case(kind.name());
+        }
+        let fields = &site.path[site.path.len().saturating_sub(2)..];
+        let variable = site.parent["name"].as_str().filter(|_| fields.last() == Some(&"value"));
+        let context = [fields, near, variable.as_slice()].concat().join(" ");
+        let context = Words::of(&context);
+        if context.has_phrase(&Words::of(kind.name()))
+            || (kind == Kind::ServiceAccount && context.has("sa"))
+            || (kind == Kind::Deployment && context.has("deploy"))
+        {
+            return true;
+        }
+        // With no kind stated, a common word such as `setup` counts only as a custom field's value.
+        let is_free_text = site.object.kind == Kind::Other
+            || fields.iter().any(|field| ["command", "args", "env", "data"].contains(field));
+        let is_distinctive = name.contains('-') || (is_whole && site.object.kind == Kind::Other);
+        let is_shared =
+            self.namesakes.get(name).is_some_and(|kinds| kinds.iter().any(|&other| other != kind));
+        let is_other_kind = context.has_any(&["secret", "map", "service", "namespace"]);
+        is_free_text && is_distinctive && !is_shared && !is_other_kind
+    }
+}
+
+impl<'a> Site<'_, 'a> {
+    /// The last few words before a name, of which `text` is those in its own field.
+    fn words_before(&self, text: &'a str) -> Vec<&'a str> {
+        let earlier = &self.earlier[self.earlier.len().saturating_sub(REACH)..];
+        let earlier = earlier.iter().map(Node::text).filter(|item| item.len() < 200);
+        let line = text.rsplit('\n').next().unwrap_or_default();
+        let words: Vec<_> = earlier.chain([line]).flat_map(tokens).collect();
+        words[words.len().saturating_sub(REACH)..].into()
+    }
+}
+
+/// Whether `field`, below `path`, says something about the object itself.
+fn declares(object: &Object, path: &[&str], field: &str) -> bool {
+    match (path.last().copied(), field) {
+        (Some("annotations"), _) => SELF_DESCRIPTIONS.iter().any(|start| field.starts_with(start)),
+        (Some("metadata" | "containers" | "initContainers" | "volumes" | "env"), "name") => true,
+        (Some("metadata"), "namespace") => true,
+        (None, "data" | "stringData") => object.kind == Kind::Secret,
+        (_, "rules" | "selector") if object.kind == Kind::Other => false,
+        (Some("data"), _) => false,
+        _ => DECLARATIONS.contains(&field),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::fixture::{facts, job, shell};
+
+    fn mentions(kind: Kind, name: &str, text: &str) -> bool {
+        let facts = facts(text);
+        let objects: Vec<_> = facts.install.objects().iter().collect();
+        !find(&[Target { kind, namespace: "shop", name }], &objects).is_empty()
+    }
+
+    fn resource(fields: &str) -> String {
+        format!("{{apiVersion: example.com/v1, kind: Store, metadata: {{name: a}}, {fields}}}")
+    }
+
+    #[test]
+    fn a_reference_is_found_in_any_field_of_any_kind() {
+        for text in [
+            resource("spec: {auth: {serviceAccountRef: {name: minter}}}"),
+            resource("spec: {runAs: minter}"),
+            resource("users: ['system:serviceaccount:shop:minter']"),
+            "{apiVersion: v1, kind: Secret, metadata: {name: token, annotations: {kubernetes.io/service-account.name: minter}}}".into(),
+            job("token", &shell("kubectl create token --sa minter")),
+        ] {
+            assert!(mentions(Kind::ServiceAccount, "minter", &text), "{text}");
+        }
+        for container in [
+            "args: [wait, --for=condition=complete, job/setup]".into(),
+            "args: [job, setup]".into(),
+            "env: [{name: WAIT_FOR_JOB, value: setup}]".into(),
+            shell("until kubectl get jobs.batch -n shop setup; do sleep 1; done"),
+        ] {
+            assert!(mentions(Kind::Job, "setup", &job("waiter", &container)), "{container}");
+        }
+    }
+
+    #[test]
+    fn a_look_alike_is_no_reference() {
+        for text in [
+            job("other", "args: [setup, job/setup-db, --job=pre-setup]"),
+            job("other", "args: [job/setup]").replace("name: other", "name: a, namespace: depot"),
+            resource("spec: {target: {kind: Deployment, name: setup}}"),
+            resource("spec: {job: {name: setup, namespace: depot}}"),
+            resource("spec: {selector: {matchLabels: {job-name: setup}}}"),
+        ] {
+            assert!(!mentions(Kind::Job, "setup", &text), "{text}");
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The reason for leaving something untouched.
+
+use super::conclusion::Evidence;
+use crate::k8s::field::Mistyped;
+use crate::k8s::{Caveat, Object};
+
+/// Why something cannot be known or done, what shows that, and what would settle it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Obstacle {
+    pub reason: String,
+    pub remedy: String,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Obstacle {
+    pub fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { reason: reason.into(), remedy: remedy.into(), evidence: Vec::new() }
+    }
+
+    pub fn citing(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub fn mistyped(object: &Object, field: &Mistyped) -> Self {
+        Self::new(format!("in {object}, {}", field.description), "correct that field")
+            .citing([Evidence::at(object, field.node, "the API server refuses this value")])
+    }
+}
+
+impl From<&Caveat> for Obstacle {
+    fn from(caveat: &Caveat) -> Self {
+        Self::new(&*caveat.reason, &*caveat.remedy)
+    }
+}

@@ -1,0 +1,238 @@
+//! Who uses each Secret, and which ones something other than certwire fills.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::conclusion::Evidence;
+use super::lexicon::{self, Words};
+use crate::k8s::{Answer, Install, Kind, Object, SecretSource, Workload, Workloads, secret};
+use crate::yaml::Node;
+
+/// On a Service, these have OpenShift's service CA write the Secret that they name.
+pub const SERVICE_CA_ANNOTATIONS: [&str; 2] = [
+    "service.beta.openshift.io/serving-cert-secret-name",
+    "service.alpha.openshift.io/serving-cert-secret-name",
+];
+
+/// On an Ingress or a Gateway, these have cert-manager write each TLS Secret that it names.
+const SHIM_ANNOTATIONS: [&str; 3] =
+    ["cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme"];
+
+type Index<'a, T> = HashMap<(&'a str, &'a str), Vec<T>>;
+
+pub struct Secrets<'a> {
+    install: &'a Install<'a>,
+    volumes: Index<'a, (Workload<'a>, SecretSource<'a>)>,
+    key_references: Index<'a, KeyReference<'a>>,
+    suppliers: Index<'a, Supplier<'a>>,
+    /// By namespace and name, the Secrets that a pod cannot start without.
+    required: BTreeMap<(&'a str, &'a str), (&'a Object<'a>, &'a Node)>,
+}
+
+/// A field that reads one key of a Secret or, as `envFrom` does, all of them.
+#[derive(Clone, Copy)]
+pub struct KeyReference<'a> {
+    pub reader: &'a Object<'a>,
+    pub node: &'a Node,
+    pub key: Option<&'a str>,
+}
+
+/// An object that has a controller write a Secret.
+#[derive(Clone, Copy)]
+pub struct Supplier<'a> {
+    pub object: &'a Object<'a>,
+    node: &'a Node,
+    /// `Unknown` for a custom resource that names the Secret, and may only read it.
+    pub writes: Answer,
+}
+
+impl KeyReference<'_> {
+    /// Whether a ServiceMonitor or the like reads it. If that key goes, only metrics are lost.
+    pub fn is_for_scraping(&self) -> bool {
+        is_monitor(self.reader)
+    }
+}
+
+impl Supplier<'_> {
+    pub fn evidence(&self, secret: &str) -> Evidence {
+        let fact = match self.writes {
+            Answer::Yes => format!("{} has Secret {secret} written", self.object),
+            _ => format!("{} has the name of Secret {secret} here", self.object),
+        };
+        Evidence::at(self.object, self.node, fact)
+    }
+}
+
+pub fn asks_service_ca(service: &Object, secret: &str) -> bool {
+    SERVICE_CA_ANNOTATIONS.iter().any(|key| service.annotation(key) == Some(secret))
+}
+
+impl<'a> Secrets<'a> {
+    pub(super) fn new(install: &'a Install<'a>, workloads: &Workloads<'a>) -> Self {
+        let mut secrets = Self {
+            install,
+            volumes: Index::new(),
+            key_references: Index::new(),
+            suppliers: Index::new(),
+            required: BTreeMap::new(),
+        };
+        workloads.all().for_each(|workload| secrets.read_workload(workload));
+        for object in install.all(Kind::Other).filter(|object| !object.is_local_config()) {
+            let fields =
+                object.node.entries().filter(|(key, _)| !["metadata", "status"].contains(key));
+            fields.for_each(|(field, node)| secrets.read_resource(object, &mut vec![field], node));
+            secrets.read_resource_name(object);
+        }
+        for service in install.all(Kind::Service) {
+            for node in SERVICE_CA_ANNOTATIONS.map(|key| &service.annotations()[key]) {
+                secrets.supply(service, node, Answer::Yes);
+            }
+        }
+        for object in install.all(Kind::Secret) {
+            let is_filled =
+                object.annotations().entries().any(|(key, _)| lexicon::says_filled(key));
+            if is_filled || secret::is_sops_encrypted(object) {
+                secrets.supply(object, &object.node["metadata"]["name"], Answer::Yes);
+            }
+        }
+        secrets
+    }
+
+    fn read_workload(&mut self, workload: Workload<'a>) {
+        let object = workload.object;
+        let mut uses = Vec::new();
+        for source in workload.secret_sources() {
+            let secret = self.identity(object, source.name());
+            self.volumes.entry(secret).or_default().push((workload, source));
+            uses.push((secret, source.node));
+        }
+        for node in workload.secret_variables() {
+            let secret = self.identity(object, node["name"].text());
+            let reference = KeyReference { reader: object, node, key: node["key"].as_str() };
+            self.key_references.entry(secret).or_default().push(reference);
+            uses.push((secret, node));
+        }
+        for (secret, node) in uses.into_iter().filter(|(_, node)| !node["optional"].is_true()) {
+            self.required.entry(secret).or_insert((object, node));
+        }
+    }
+
+    /// Reads the field at `path` of a resource whose schema is unknown.
+    fn read_resource(&mut self, object: &'a Object<'a>, path: &mut Vec<&'a str>, node: &'a Node) {
+        for (field, child) in node.entries() {
+            path.push(field);
+            if child.as_str().is_some() && Words::of(field).has_any(&["name", "secret"]) {
+                self.read_name(object, path, node, child);
+            }
+            self.read_resource(object, path, child);
+            path.pop();
+        }
+        node.items().iter().for_each(|item| self.read_resource(object, path, item));
+    }
+
+    /// Reads `name`, the value of the last field in `path`, which stands in `parent`.
+    fn read_name(
+        &mut self,
+        object: &'a Object<'a>,
+        path: &[&str],
+        parent: &'a Node,
+        name: &'a Node,
+    ) {
+        let fields = Words::of(&path[path.len().saturating_sub(2)..].join("."));
+        if let Some(key) = parent["key"].as_str().filter(|_| !fields.has("map")) {
+            let reference = KeyReference { reader: object, node: parent, key: Some(key) };
+            let secret = self.identity(object, name.text());
+            return self.key_references.entry(secret).or_default().push(reference);
+        }
+        let is_shim = SHIM_ANNOTATIONS.iter().any(|key| object.annotation(key).is_some());
+        let is_secret = fields.has("secret") || parent["kind"].text() == "Secret";
+        let is_output = path.iter().any(|field| lexicon::says_output(field));
+        if path.iter().any(|field| ["volumes", "envFrom", "imagePullSecrets"].contains(field)) {
+            return;
+        }
+        if is_shim && (is_secret || fields.has("cert"))
+            || (is_secret && is_output)
+            || (is_about_secrets(object) && (is_output || is_secret || fields.has("metadata")))
+        {
+            self.supply(object, name, Answer::Yes);
+        } else if is_secret && is_custom(object) {
+            self.supply(object, name, Answer::Unknown);
+        }
+    }
+
+    /// Operators commonly call a Secret after the resource that asks for it.
+    fn read_resource_name(&mut self, object: &'a Object<'a>) {
+        let spec = object.spec();
+        let named = [&spec["target"]["name"], &spec["destination"]["name"], &spec["secretName"]];
+        if is_custom(object) && named.iter().all(|name| name.is_null()) {
+            let writes = if is_about_secrets(object) { Answer::Yes } else { Answer::Unknown };
+            self.supply(object, &object.node["metadata"]["name"], writes);
+        }
+    }
+
+    fn supply(&mut self, object: &'a Object<'a>, node: &'a Node, writes: Answer) {
+        if let Some(name) = node.as_str() {
+            let secret = self.identity(object, name);
+            self.suppliers.entry(secret).or_default().push(Supplier { object, node, writes });
+        }
+    }
+
+    fn identity(&self, user: &Object<'a>, name: &'a str) -> (&'a str, &'a str) {
+        (user.namespace, self.current_name(user.namespace, name))
+    }
+
+    /// What a reference to a Secret will read once kustomize has followed its renames.
+    pub fn current_name(&self, namespace: &str, name: &'a str) -> &'a str {
+        self.install.resolve(Kind::Secret, namespace, name).map_or(name, |secret| secret.name)
+    }
+
+    /// The volumes that hold the Secret.
+    pub fn volumes(&self, namespace: &str, name: &str) -> Vec<(Workload<'a>, SecretSource<'a>)> {
+        lookup(&self.volumes, namespace, name)
+    }
+
+    pub fn key_references(&self, namespace: &str, name: &str) -> Vec<KeyReference<'a>> {
+        lookup(&self.key_references, namespace, name)
+    }
+
+    /// The SealedSecrets, annotated Ingresses and the like that write the Secret, or may.
+    pub fn suppliers(&self, namespace: &str, name: &str) -> Vec<Supplier<'a>> {
+        lookup(&self.suppliers, namespace, name)
+    }
+
+    /// Whether a pod needs the Secret, and none of the vendor's objects defines or supplies it.
+    pub fn is_missing(&self, namespace: &str, name: &str) -> bool {
+        self.required.contains_key(&(namespace, name))
+            && self.install.get(Kind::Secret, namespace, name).is_none_or(Object::is_own)
+            && self.suppliers(namespace, name).iter().all(|found| found.writes != Answer::Yes)
+    }
+
+    /// The Secrets that are missing, each with one of its users.
+    pub fn missing(&self) -> impl Iterator<Item = ((&'a str, &'a str), Evidence)> {
+        let missing =
+            self.required.iter().filter(|((namespace, name), _)| self.is_missing(namespace, name));
+        missing.map(|(&secret, &(user, node))| {
+            (secret, Evidence::at(user, node, format!("{user} needs Secret {}", secret.1)))
+        })
+    }
+}
+
+/// Whether it is a custom resource from which an operator could make pods or Secrets.
+pub fn is_custom(object: &Object) -> bool {
+    let group = object.node["apiVersion"].text().split('/').next().unwrap_or_default();
+    group.contains('.') && !group.ends_with(".k8s.io") && !is_monitor(object)
+}
+
+pub fn is_monitor(object: &Object) -> bool {
+    object.kind == Kind::Other && object.kind_name().ends_with("Monitor")
+}
+
+fn is_about_secrets(object: &Object) -> bool {
+    let kind = Words::of(object.kind_name());
+    kind.has_any(&["secret", "cert"]) && !kind.has("store")
+}
+
+/// Custom resources without a namespace are not given the inferred one, so they count anywhere.
+fn lookup<T: Copy>(index: &Index<T>, namespace: &str, name: &str) -> Vec<T> {
+    let namespaces = std::iter::once(namespace).chain((!namespace.is_empty()).then_some(""));
+    namespaces.filter_map(|namespace| index.get(&(namespace, name))).flatten().copied().collect()
+}

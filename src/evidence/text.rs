@@ -1,0 +1,103 @@
+//! The text that a container is given: its words, its variables and the ConfigMaps that it mounts.
+
+use indexmap::IndexMap;
+
+use super::lexicon::Words;
+use crate::k8s::{Container, Install, Kind, Object};
+use crate::path::clean_path;
+use crate::yaml::Node;
+
+/// A key of a ConfigMap, as a container sees it.
+pub struct ConfigFile<'a> {
+    pub config_map: &'a Object<'a>,
+    pub key: &'a str,
+    pub contents: &'a Node,
+    pub path: String,
+}
+
+pub fn config_files<'a>(install: &'a Install<'a>, container: Container<'a>) -> Vec<ConfigFile<'a>> {
+    let namespace = container.workload.object.namespace;
+    let mut files = Vec::new();
+    for mount in container.mounts() {
+        for source in mount.config_maps() {
+            let found = install.resolve(Kind::ConfigMap, namespace, source["name"].text());
+            let Some(config_map) = found else { continue };
+            let items = source["items"].items();
+            for (key, contents) in config_map.node["data"].entries() {
+                let item = items.iter().find(|item| item["key"].text() == key);
+                let file = item.map(|item| item["path"].text()).or(items.is_empty().then_some(key));
+                let path = match (file, mount.sub_path()) {
+                    (Some(file), None) => clean_path(&format!("{}/{file}", mount.path)),
+                    (Some(file), Some(sub_path)) if file == sub_path => mount.path.clone(),
+                    _ => continue,
+                };
+                files.push(ConfigFile { config_map, key, contents, path });
+            }
+        }
+    }
+    files
+}
+
+/// A piece of a container's text, and where it is written.
+#[derive(Clone, Copy)]
+pub struct Passage<'a> {
+    pub object: &'a Object<'a>,
+    pub node: &'a Node,
+    pub text: &'a str,
+}
+
+/// Its arguments and variables, filled in as far as the manifest allows.
+pub fn arguments(container: Container<'_>) -> Vec<Passage<'_>> {
+    let (object, line) = (container.workload.object, container.command_line());
+    let node = container.command_node();
+    let words = line.commands.iter().flatten().flat_map(|command| &command.words);
+    let words = words.map(|word| word.text.as_str()).chain(line.script.as_deref());
+    let values = line.settings.iter().filter_map(|setting| {
+        Some(Passage { object, node: container.node_of(setting), text: setting.value.as_ref()? })
+    });
+    values.chain(words.map(|text| Passage { object, node, text })).collect()
+}
+
+/// Its [`arguments`], then its [`config_files`].
+pub fn passages<'a>(install: &'a Install<'a>, container: Container<'a>) -> Vec<Passage<'a>> {
+    let files = config_files(install, container).into_iter().map(|file| Passage {
+        object: file.config_map,
+        node: file.contents,
+        text: file.contents.text(),
+    });
+    arguments(container).into_iter().chain(files).collect()
+}
+
+/// The runs of `text` that could be the names of objects.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.' | '_');
+    text.split(move |c| !is_name(c)).filter(|token| !token.is_empty())
+}
+
+/// The absolute paths that a container is given or probes, and those of its `subPath` mounts.
+pub fn named_paths<'a>(
+    install: &'a Install<'a>,
+    container: Container<'a>,
+) -> IndexMap<String, Passage<'a>> {
+    let object = container.workload.object;
+    let probes = container.node.children().chain(container.node["lifecycle"].children());
+    let probes = probes.flat_map(|probe| probe["exec"]["command"].items());
+    let files = container.mounts().filter(|mount| mount.sub_path().is_some());
+    let nodes = probes.chain(files.map(|mount| &mount.node["mountPath"]));
+    let further = nodes.map(|node| Passage { object, node, text: node.text() });
+    let mut paths = IndexMap::new();
+    for passage in passages(install, container).into_iter().chain(further) {
+        let runs =
+            passage.text.split(|c: char| !c.is_ascii_alphanumeric() && !"/-._$*{".contains(c));
+        for path in runs.filter(|run| run.starts_with('/') && !run.contains(['$', '*', '{'])) {
+            paths.entry(clean_path(path)).or_insert(passage);
+        }
+    }
+    paths
+}
+
+/// The words of a container's own names, which its variables often start with.
+pub fn product_words(container: Container) -> Words {
+    let path = container.image().0.split_once('/').map_or(container.image().0, |(_, path)| path);
+    Words::of(&format!("{path} {}", container.name()))
+}

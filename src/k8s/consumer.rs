@@ -1,0 +1,222 @@
+//! Consumers: the objects that tell the API server whom to call and which CA to trust.
+
+use std::collections::HashMap;
+
+use super::field::Field;
+use super::{Install, Kind, Object, secret};
+use crate::pki;
+use crate::placeholder;
+use crate::yaml::{Node, Step};
+
+pub const INJECT_CA_FROM: &str = "cert-manager.io/inject-ca-from";
+pub const INJECT_CA_FROM_SECRET: &str = "cert-manager.io/inject-ca-from-secret";
+
+/// The annotations that ask for a `caBundle`. cainjector heeds only the first of its three.
+const INJECTORS: [&str; 6] = [
+    INJECT_CA_FROM_SECRET,
+    INJECT_CA_FROM,
+    "cert-manager.io/inject-apiserver-ca",
+    "service.beta.openshift.io/inject-cabundle",
+    "service.alpha.openshift.io/inject-cabundle",
+    RETIRED_INJECTOR,
+];
+
+/// Nothing has read this since cert-manager 0.11, but many charts still write it.
+const RETIRED_INJECTOR: &str = "certmanager.k8s.io/inject-ca-from";
+
+/// A webhook configuration, a CRD with a conversion webhook, or an APIService.
+pub struct Consumer<'a> {
+    pub object: &'a Object<'a>,
+    pub calls: Vec<Call<'a>>,
+}
+
+/// One `clientConfig`, or an APIService's `spec`.
+pub struct Call<'a> {
+    pub path: Vec<Step<'static>>,
+    pub node: &'a Node,
+    /// The admission webhook that it belongs to.
+    pub webhook: Option<&'a Node>,
+    /// `None` for a `url`.
+    pub service: Option<Reference<'a>>,
+}
+
+/// A reference to a Service.
+pub struct Reference<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub port: Field<'a, i64>,
+    pub object: Option<&'a Object<'a>>,
+    /// As written it will miss `object`, and no host will correct it.
+    pub stale: bool,
+}
+
+pub enum Bundle {
+    Absent,
+    /// Present, with no certificate in it.
+    Placeholder,
+    /// A `${VAR}` that something fills in later.
+    Deferred,
+    Real(Vec<pki::Certificate>),
+}
+
+impl Bundle {
+    pub fn into_certificates(self) -> Vec<pki::Certificate> {
+        if let Self::Real(certificates) = self { certificates } else { Vec::new() }
+    }
+}
+
+impl Call<'_> {
+    pub fn bundle(&self) -> Bundle {
+        let Some(text) = self.node["caBundle"].as_str() else { return Bundle::Absent };
+        match pki::certificates(&secret::decode(text)) {
+            _ if placeholder::is_deferred(text) => Bundle::Deferred,
+            certificates if certificates.is_empty() => Bundle::Placeholder,
+            certificates => Bundle::Real(certificates),
+        }
+    }
+
+    pub fn has_real_bundle(&self) -> bool {
+        matches!(self.bundle(), Bundle::Real(_))
+    }
+
+    /// Whether it has no CA, and no `${VAR}` that will become one.
+    pub fn lacks_bundle(&self) -> bool {
+        matches!(self.bundle(), Bundle::Absent | Bundle::Placeholder)
+    }
+
+    pub fn skips_verification(&self) -> bool {
+        self.node["insecureSkipTLSVerify"].is_true()
+    }
+}
+
+impl<'a> Consumer<'a> {
+    /// Its injection annotations and their values, in order of precedence.
+    pub fn injectors(&self) -> impl Iterator<Item = (&'static str, &'a Node)> + use<'a> {
+        let annotations = self.object.annotations();
+        INJECTORS.into_iter().filter_map(|key| Some((key, annotations.get(key)?)))
+    }
+
+    /// The injection annotations that are switched on.
+    pub fn active_injectors(&self) -> impl Iterator<Item = (&'static str, &'a Node)> + use<'a> {
+        self.injectors().filter(|(key, value)| {
+            *key != RETIRED_INJECTOR && !matches!(value.text(), "" | "none" | "false")
+        })
+    }
+
+    /// In seconds, how long the API server waits for one of its webhooks.
+    pub fn timeout(&self, webhook: &Node) -> i64 {
+        webhook["timeoutSeconds"].as_int().unwrap_or(if self.is_beta() { 30 } else { 10 })
+    }
+
+    /// No `failurePolicy` means Fail, except in v1beta1.
+    pub fn fails_closed(&self, webhook: &Node) -> bool {
+        let default = if self.is_beta() { "Ignore" } else { "Fail" };
+        webhook["failurePolicy"].as_str().unwrap_or(default) == "Fail"
+    }
+
+    /// Whether it is written in an API version that Kubernetes 1.22 removed.
+    pub fn is_beta(&self) -> bool {
+        self.object.node["apiVersion"].text().ends_with("/v1beta1")
+    }
+}
+
+pub fn all<'a>(install: &'a Install<'a>) -> Vec<Consumer<'a>> {
+    let services = Services::new(install);
+    let consumer = |object: &'a Object<'a>| {
+        let call = |(path, webhook): (Vec<_>, _)| {
+            let node = object.node.at(&path);
+            let service =
+                node["service"].is_mapping().then(|| services.reference(object, &node["service"]));
+            (service.is_some() || !node["url"].is_null()).then_some(Call {
+                path,
+                node,
+                webhook,
+                service,
+            })
+        };
+        Consumer { object, calls: client_configs(object).into_iter().filter_map(call).collect() }
+    };
+    Kind::CONSUMERS
+        .into_iter()
+        .flat_map(|kind| install.all(kind))
+        .map(consumer)
+        .filter(|consumer| !consumer.calls.is_empty())
+        .collect()
+}
+
+fn client_configs<'a>(object: &Object<'a>) -> Vec<(Vec<Step<'static>>, Option<&'a Node>)> {
+    use Step::{Index, Key};
+    match object.kind {
+        Kind::ApiService => vec![(vec![Key("spec")], None)],
+        Kind::CustomResourceDefinition
+            if object.spec()["conversion"]["strategy"].text() == "Webhook" =>
+        {
+            vec![
+                (vec![Key("spec"), Key("conversion"), Key("webhook"), Key("clientConfig")], None),
+                (vec![Key("spec"), Key("conversion"), Key("webhookClientConfig")], None),
+            ]
+        }
+        _ => {
+            let webhooks = object.node["webhooks"].items().iter().enumerate();
+            webhooks
+                .map(|(index, webhook)| {
+                    (vec![Key("webhooks"), Index(index), Key("clientConfig")], Some(webhook))
+                })
+                .collect()
+        }
+    }
+}
+
+struct Services<'a> {
+    install: &'a Install<'a>,
+    /// By each name they have had; the scaffold's name also finds those with a prefix.
+    by_name: HashMap<&'a str, Vec<&'a Object<'a>>>,
+}
+
+impl<'a> Services<'a> {
+    const SCAFFOLD: &'static str = "webhook-service";
+
+    fn new(install: &'a Install<'a>) -> Self {
+        let mut by_name: HashMap<_, Vec<&Object>> = HashMap::new();
+        for service in install.all(Kind::Service) {
+            for name in service
+                .names()
+                .chain(service.name.ends_with(Self::SCAFFOLD).then_some(Self::SCAFFOLD))
+            {
+                let services = by_name.entry(name).or_default();
+                if services.last().is_none_or(|last| last.id != service.id) {
+                    services.push(service);
+                }
+            }
+        }
+        Self { install, by_name }
+    }
+
+    fn only(&self, name: &str) -> Option<&'a Object<'a>> {
+        self.by_name.get(name).filter(|services| services.len() == 1).map(|services| services[0])
+    }
+
+    fn reference(&self, consumer: &Object, node: &'a Node) -> Reference<'a> {
+        let (namespace, name) = (node["namespace"].text(), node["name"].text());
+        let port = Field::integer(&node["port"]);
+        if let Some(object) = self.install.resolve(Kind::Service, namespace, name) {
+            // kustomize follows a rename in the other consumers, but not in a CRD.
+            let stale = consumer.kind == Kind::CustomResourceDefinition
+                && self.install.in_kustomize
+                && (object.namespace, object.name) != (namespace, name);
+            return Reference { namespace, name, port, object: Some(object), stale };
+        }
+        let object = if placeholder::is_unresolved(name) {
+            self.only(Self::SCAFFOLD)
+        } else if placeholder::is_unresolved(namespace)
+            || placeholder::is_scaffold_service(namespace, name)
+        {
+            self.only(name)
+        } else {
+            // A Service that names no namespace may yet be applied to this one.
+            self.only(name).filter(|service| service.namespace.is_empty())
+        };
+        let stale = object.is_some_and(|service| !service.namespace.is_empty());
+        Reference { namespace, name, port, object, stale }
+    }
+}

@@ -1,0 +1,134 @@
+//! cert-manager's objects in the input: which Certificate writes a Secret, and who signs it.
+
+use std::collections::HashMap;
+
+use super::certificate::Certificate;
+use super::install::Install;
+use super::kind::Kind;
+use super::object::Object;
+
+pub struct Issuance<'a> {
+    install: &'a Install<'a>,
+    /// Where a ClusterIssuer's CA lives.
+    cluster_namespace: &'a str,
+    by_secret: HashMap<(&'a str, &'a str), Vec<Certificate<'a>>>,
+    by_dns_name: HashMap<&'a str, Vec<Certificate<'a>>>,
+    issuers: HashMap<&'a str, Vec<&'a Object<'a>>>,
+}
+
+pub enum Signer<'a> {
+    Itself,
+    /// A CA that is a Certificate in the input.
+    Ca(Certificate<'a>),
+    /// An issuer, or its CA, outside the input.
+    Outside,
+}
+
+impl<'a> Issuance<'a> {
+    pub fn new(install: &'a Install<'a>, cluster_namespace: &'a str) -> Self {
+        let mut issuance = Self {
+            install,
+            cluster_namespace,
+            by_secret: HashMap::new(),
+            by_dns_name: HashMap::new(),
+            issuers: HashMap::new(),
+        };
+        for certificate in issuance.certificates() {
+            let secret = (certificate.namespace, certificate.secret_name());
+            issuance.by_secret.entry(secret).or_default().push(certificate);
+            for name in certificate.dns_names() {
+                issuance.by_dns_name.entry(name).or_default().push(certificate);
+            }
+        }
+        for issuer in install.all(Kind::Issuer) {
+            issuance.issuers.entry(issuer.namespace).or_default().push(issuer);
+        }
+        issuance
+    }
+
+    pub fn certificates(&self) -> impl Iterator<Item = Certificate<'a>> + use<'a> {
+        self.install.all(Kind::Certificate).map(|object| Certificate { object })
+    }
+
+    pub fn certificate(&self, namespace: &str, name: &str) -> Option<Certificate<'a>> {
+        self.install.get(Kind::Certificate, namespace, name).map(|object| Certificate { object })
+    }
+
+    /// The Certificates that write a Secret.
+    pub fn writers(&self, namespace: &str, secret: &str) -> Vec<Certificate<'a>> {
+        self.by_secret.get(&(namespace, secret)).cloned().unwrap_or_default()
+    }
+
+    /// The Certificates that list exactly this name.
+    pub fn naming(&self, host: &str) -> Vec<Certificate<'a>> {
+        self.by_dns_name.get(host).cloned().unwrap_or_default()
+    }
+
+    /// The issuer that `certificate` means, even if a rename has left its `issuerRef` behind.
+    pub fn issuer(&self, certificate: Certificate<'a>) -> Option<&'a Object<'a>> {
+        let reference = certificate.issuer_ref();
+        let name = reference["name"].text();
+        let kind = match (reference["group"].text(), reference["kind"].text()) {
+            ("" | "cert-manager.io", "" | "Issuer") => Kind::Issuer,
+            ("" | "cert-manager.io", "ClusterIssuer") => Kind::ClusterIssuer,
+            _ => return None,
+        };
+        self.install.resolve(kind, certificate.namespace, name).or_else(|| {
+            // An overlay gives the Issuer the same prefix and suffix as the Certificate.
+            let renamed = |issuer: &&&Object| {
+                issuer.name.split_once(name).is_some_and(|(prefix, suffix)| {
+                    certificate.name.starts_with(prefix) && certificate.name.ends_with(suffix)
+                })
+            };
+            let mut candidates = self
+                .issuers
+                .get(certificate.namespace)
+                .filter(|_| kind == Kind::Issuer && !name.is_empty())?
+                .iter()
+                .filter(renamed);
+            candidates.next().copied().filter(|_| candidates.next().is_none())
+        })
+    }
+
+    /// The issuer that `certificate` means but, as written, does not name.
+    pub fn missed_issuer(&self, certificate: Certificate<'a>) -> Option<&'a Object<'a>> {
+        self.issuer(certificate)
+            .filter(|issuer| issuer.name != certificate.issuer_ref()["name"].text())
+    }
+
+    pub fn signer(&self, certificate: Certificate<'a>) -> Signer<'a> {
+        let Some(issuer) = self.issuer(certificate) else { return Signer::Outside };
+        if issuer.spec().get("selfSigned").is_some() {
+            return Signer::Itself;
+        }
+        let namespace =
+            if issuer.kind == Kind::Issuer { issuer.namespace } else { self.cluster_namespace };
+        let secret = issuer.spec()["ca"]["secretName"].as_str();
+        secret
+            .and_then(|secret| self.writers(namespace, secret).first().copied())
+            .map_or(Signer::Outside, Signer::Ca)
+    }
+
+    /// `certificate`, then each CA above it that is in the input.
+    pub fn chain(&self, certificate: Certificate<'a>) -> Vec<Certificate<'a>> {
+        let mut chain = vec![certificate];
+        while let Signer::Ca(ca) = self.signer(chain[chain.len() - 1])
+            && chain.len() < 8
+            && chain.iter().all(|link| link.id != ca.id)
+        {
+            chain.push(ca);
+        }
+        chain
+    }
+
+    pub fn root(&self, certificate: Certificate<'a>) -> Certificate<'a> {
+        self.chain(certificate).pop().unwrap_or(certificate)
+    }
+
+    /// Whether the CA injected from `source` can verify `leaf`. Issuers outside the input might.
+    pub fn may_verify(&self, source: Certificate<'a>, leaf: Certificate<'a>) -> bool {
+        let (one, other) = (self.root(source), self.root(leaf));
+        one.id == other.id
+            || matches!((self.signer(one), self.signer(other)), (Signer::Outside, Signer::Outside))
+    }
+}

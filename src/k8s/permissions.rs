@@ -1,0 +1,171 @@
+//! What the rules of some roles allow.
+
+use super::{Kind, Object};
+use crate::yaml::Node;
+
+pub const WRITE: [&str; 3] = ["create", "update", "patch"];
+/// The kinds that register a server with the API server, and do nothing else.
+pub const REGISTRATIONS: [Kind; 3] =
+    [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration, Kind::ApiService];
+pub const AUTH_DELEGATOR: &str = "system:auth-delegator";
+pub const AUTH_READER: &str = "extension-apiserver-authentication-reader";
+pub const AUTH_CONFIG_MAP: &str = "extension-apiserver-authentication";
+
+#[derive(Clone, Copy)]
+pub struct Request<'r> {
+    pub group: &'r str,
+    pub resource: &'r str,
+    /// Empty for cluster-scoped resources.
+    pub namespace: &'r str,
+    /// Empty for any name.
+    pub name: &'r str,
+}
+
+impl<'r> Request<'r> {
+    pub fn cluster(group: &'r str, resource: &'r str) -> Self {
+        Self { group, resource, namespace: "", name: "" }
+    }
+
+    pub fn secret(namespace: &'r str, name: &'r str) -> Self {
+        Self { group: "", resource: "secrets", namespace, name }
+    }
+
+    /// A webhook configuration, CRD or APIService.
+    pub fn consumer(kind: Kind, name: &'r str) -> Self {
+        let (group, resource) = kind.consumer_resource().unwrap_or_default();
+        Self { group, resource, namespace: "", name }
+    }
+}
+
+/// One rule of a role, as a binding grants it.
+#[derive(Clone, Copy)]
+pub struct Grant<'a> {
+    pub binding: &'a Object<'a>,
+    pub role: &'a Object<'a>,
+    pub rule: &'a Node,
+}
+
+impl Grant<'_> {
+    pub fn allows(&self, verb: &str, request: Request) -> bool {
+        let covers =
+            |field: &str, wanted| self.rule[field].lists(wanted) || self.rule[field].lists("*");
+        let names = &self.rule["resourceNames"];
+        reaches(self.binding, request)
+            && covers("verbs", verb)
+            && covers("apiGroups", request.group)
+            && covers("resources", request.resource)
+            && (names.items().is_empty() || request.name.is_empty() || names.lists(request.name))
+    }
+}
+
+fn reaches(binding: &Object, request: Request) -> bool {
+    binding.kind == Kind::ClusterRoleBinding
+        || (binding.namespace == request.namespace
+            && (request.group.is_empty() || !request.namespace.is_empty()))
+}
+
+#[derive(Default)]
+pub struct Permissions<'a> {
+    pub grants: Vec<Grant<'a>>,
+    /// Bindings to roles that are not in the input, such as the built-in ones.
+    pub absent_roles: Vec<&'a Object<'a>>,
+}
+
+impl<'a> Permissions<'a> {
+    /// Less what certwire granted in an earlier run.
+    pub fn without_own(&self) -> Self {
+        Self {
+            grants: self.grants.iter().copied().filter(|grant| !grant.binding.is_own()).collect(),
+            absent_roles: self
+                .absent_roles
+                .iter()
+                .copied()
+                .filter(|binding| !binding.is_own())
+                .collect(),
+        }
+    }
+
+    pub fn allows(&self, verb: &str, request: Request) -> bool {
+        self.grants.iter().any(|grant| grant.allows(verb, request))
+            || self
+                .absent_roles
+                .iter()
+                .any(|binding| built_in(binding, verb, request) == Some(true))
+    }
+
+    pub fn allows_any(&self, verbs: &[&str], request: Request) -> bool {
+        verbs.iter().any(|verb| self.allows(verb, request))
+    }
+
+    /// The first rule that allows one of `verbs`.
+    pub fn grant(&self, verbs: &[&str], request: Request) -> Option<&Grant<'a>> {
+        self.grants.iter().find(|grant| verbs.iter().any(|verb| grant.allows(verb, request)))
+    }
+
+    pub fn may_write(&self, request: Request) -> bool {
+        self.allows_any(&WRITE, request)
+    }
+
+    /// Whether a rule names the resource. That shows intent, where a wildcard does not.
+    pub fn intends(&self, verbs: &[&str], request: Request) -> bool {
+        let mut naming =
+            self.grants.iter().filter(|grant| grant.rule["resources"].lists(request.resource));
+        naming.any(|grant| verbs.iter().any(|verb| grant.allows(verb, request)))
+    }
+
+    /// Whether it `intends` one of `verbs` on webhook configurations or APIServices.
+    pub fn intends_to_register(&self, verbs: &[&str]) -> bool {
+        REGISTRATIONS.iter().any(|&kind| self.intends(verbs, Request::consumer(kind, "")))
+    }
+
+    /// Whether a role that is neither in the input nor built in may grant more.
+    pub fn is_partial(&self) -> bool {
+        self.absent_roles
+            .iter()
+            .any(|binding| built_in(binding, "", Request::cluster("", "")).is_none())
+    }
+
+    pub fn may_approve_csrs(&self) -> bool {
+        let approval =
+            Request::cluster("certificates.k8s.io", "certificatesigningrequests/approval");
+        self.intends(&["update", "patch"], approval)
+    }
+
+    /// Whether an aggregated server can have the API server authenticate and authorize for it.
+    pub fn may_delegate(&self) -> bool {
+        self.allows("create", Request::cluster("authentication.k8s.io", "tokenreviews"))
+            && self
+                .allows("create", Request::cluster("authorization.k8s.io", "subjectaccessreviews"))
+    }
+
+    /// Whether an aggregated server can read the CA of the API server's proxy.
+    pub fn may_read_auth_config(&self) -> bool {
+        self.allows(
+            "get",
+            Request {
+                group: "",
+                resource: "configmaps",
+                namespace: "kube-system",
+                name: AUTH_CONFIG_MAP,
+            },
+        )
+    }
+}
+
+/// What a role that every cluster has says to a request; `None` if it is no such role.
+fn built_in(binding: &Object, verb: &str, request: Request) -> Option<bool> {
+    let reads = matches!(verb, "get" | "list" | "watch");
+    let allowed = match binding.node["roleRef"]["name"].text() {
+        "cluster-admin" => true,
+        "admin" | "edit" => matches!(request.resource, "secrets" | "configmaps"),
+        "view" => reads && request.resource == "configmaps",
+        AUTH_DELEGATOR => {
+            verb == "create" && matches!(request.resource, "tokenreviews" | "subjectaccessreviews")
+        }
+        AUTH_READER => {
+            reads && request.name == AUTH_CONFIG_MAP && binding.kind == Kind::RoleBinding
+        }
+        _ => return None,
+    };
+    Some(allowed && reaches(binding, request))
+}

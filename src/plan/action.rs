@@ -1,0 +1,167 @@
+//! Actions, each with the conclusions that it rests on, and the summary that is written from them.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::notice::Notice;
+use crate::evidence::{Conclusion, Obstacle};
+use crate::k8s::{Id, Kind, Object};
+
+/// A warning cites no more evidence than this. `--explain` shows all of it.
+const MAX_EVIDENCE: usize = 4;
+/// More objects than this in one line of a summary are counted instead.
+const MAX_NAMED: usize = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verb {
+    /// Takes away an object or a container that made the old certificate.
+    Remove,
+    /// Adds the certificate that the server will present.
+    Issue,
+    /// Adds any other object.
+    Emit,
+    /// Sets a flag, a variable or a key of a configuration file.
+    Set,
+    /// Changes which Secret a container sees, or where.
+    Remount,
+    /// Changes where a consumer takes its CA from.
+    Annotate,
+    /// Changes any other field.
+    Edit,
+}
+
+#[derive(Debug, Clone)]
+pub struct Action {
+    pub verb: Verb,
+    pub object: Subject,
+    /// What changes. It is empty where a whole object comes or goes.
+    pub description: String,
+    pub because: Conclusion,
+}
+
+/// The object of an action, which need not be in the input.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subject {
+    pub kind: Kind,
+    pub kind_name: String,
+    pub name: String,
+    pub namespace: String,
+}
+
+/// What became of one group, or of one entry of `certificates` or `scope`.
+pub struct Report {
+    /// The object that its messages point at.
+    pub subject: Id,
+    pub title: String,
+    pub headline: &'static str,
+    /// What made the certificates before.
+    pub mechanisms: IndexSet<String>,
+    pub conclusions: IndexSet<Conclusion>,
+    pub actions: Vec<Action>,
+    pub warnings: Vec<Notice>,
+    /// Why it was left untouched.
+    pub obstacle: Option<Obstacle>,
+}
+
+impl Subject {
+    pub fn of(object: &Object) -> Self {
+        Self {
+            kind: object.kind,
+            kind_name: object.kind_name().into(),
+            name: object.name.into(),
+            namespace: object.namespace.into(),
+        }
+    }
+
+    fn short(&self) -> String {
+        format!("{} {}", self.kind_name, self.name)
+    }
+
+    fn qualified(&self) -> String {
+        let separator = if self.namespace.is_empty() { "" } else { "/" };
+        format!("{} {}{separator}{}", self.kind_name, self.namespace, self.name)
+    }
+}
+
+impl Action {
+    /// In the imperative, such as "remove Job shop/setup".
+    pub fn sentence(&self) -> String {
+        let object = self.object.qualified();
+        match (self.verb, self.description.as_str()) {
+            (Verb::Remove, "") => format!("remove {object}"),
+            (Verb::Emit, "") => format!("add {object}"),
+            (Verb::Emit | Verb::Issue, description) => format!("add {object}: {description}"),
+            (_, description) => format!("change {object}: {description}"),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(subject: Id, title: String) -> Self {
+        Self {
+            subject,
+            title,
+            headline: "",
+            mechanisms: IndexSet::new(),
+            conclusions: IndexSet::new(),
+            actions: Vec::new(),
+            warnings: Vec::new(),
+            obstacle: None,
+        }
+    }
+
+    /// The summary and its warnings, or the reason why nothing was done.
+    pub fn notices(&self) -> Vec<Notice> {
+        if let Some(Obstacle { reason, remedy, evidence }) = &self.obstacle {
+            let message = format!("{} left untouched: {reason}", self.title);
+            let evidence: IndexSet<_> = evidence.iter().cloned().collect();
+            let warning = Notice::warning(Some(self.subject), message).with("help", remedy);
+            return vec![warning.citing(evidence.into_iter().take(MAX_EVIDENCE))];
+        }
+        if self.actions.is_empty() {
+            return Vec::new();
+        }
+        let message = format!("{}: {}", self.title, self.headline);
+        let summary =
+            Notice { details: self.details(), ..Notice::info(Some(self.subject), message) };
+        [summary].into_iter().chain(self.warnings.iter().cloned()).collect()
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let (mut issued, mut added, mut bare, mut removed) = (vec![], vec![], vec![], vec![]);
+        let mut changed: IndexMap<&str, IndexSet<String>> = IndexMap::new();
+        for Action { verb, object, description, .. } in &self.actions {
+            match (verb, description.as_str()) {
+                (Verb::Remove, "") => removed.push(object),
+                (Verb::Emit, "") => bare.push(object.short()),
+                (Verb::Emit, _) => added.push(format!("{}: {description}", object.short())),
+                (Verb::Issue, _) => issued.push(format!("{} {description}", object.short())),
+                _ => _ = changed.entry(description).or_default().insert(object.qualified()),
+            }
+        }
+        let changed = changed.into_iter().map(|(description, objects)| {
+            let names: Vec<_> = objects.into_iter().collect();
+            match names.len() {
+                count if count > MAX_NAMED => {
+                    format!("{} and {} more: {description}", names[0], count - 1)
+                }
+                _ => format!("{}: {description}", names.join(", ")),
+            }
+        });
+        removed.sort();
+        let removed = [false, true].map(|is_rbac| {
+            let objects = removed.iter().filter(|object| object.kind.is_rbac() == is_rbac);
+            objects.map(|object| object.short()).collect::<Vec<_>>().join(", ")
+        });
+        let sections = [
+            ("was", self.mechanisms.iter().cloned().collect()),
+            ("now", issued),
+            ("added", [vec![bare.join(", ")], added].concat()),
+            ("changed", changed.collect()),
+            ("removed", removed.into()),
+        ];
+        let lines = sections.into_iter().flat_map(|(label, lines): (_, Vec<_>)| {
+            lines.into_iter().map(move |line| (label, line))
+        });
+        lines.filter(|(_, line)| !line.is_empty()).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! Pairs that no consumer reveals, from `certificates`.
+
+use super::action::Verb;
+use super::leaf::Leaf;
+use super::mounts::Placement;
+use super::notice::Notice;
+use super::wiring::Wiring;
+use super::{cert_manager, gate, mounts, offline};
+use crate::config::{ExtraCertificate, Provider, Usage};
+use crate::evidence::{Conclusion, Obstacle};
+use crate::k8s::{Container, Kind, Workload};
+use crate::path::clean_path;
+use crate::topology::Topology;
+
+/// An entry of `certificates`, and the workload that it is for.
+pub struct Wanted<'a> {
+    pub entry: &'a ExtraCertificate,
+    pub workload: Workload<'a>,
+}
+
+/// The entries that name exactly one workload, and a warning for each of the others.
+pub fn wanted<'a>(topology: &Topology<'a>) -> (Vec<Wanted<'a>>, Vec<Notice>) {
+    let (mut wanted, mut warnings) = (Vec::new(), Vec::new());
+    for entry in &topology.config.certificates {
+        let fits = |Workload { object, .. }: &Workload| {
+            object.is_listed_in(std::slice::from_ref(&entry.workload))
+                && entry.namespace.as_deref().is_none_or(|namespace| namespace == object.namespace)
+        };
+        match topology.workloads.all().filter(fits).collect::<Vec<_>>()[..] {
+            [workload] => wanted.push(Wanted { entry, workload }),
+            ref found => {
+                let (name, count, workload) = (&entry.name, found.len(), &entry.workload);
+                let message = format!(
+                    "certificate {name} is not issued: the input has {count} workloads \
+                     called {workload}"
+                );
+                warnings.push(
+                    Notice::warning(None, message)
+                        .with("help", "check its `workload` and `namespace`"),
+                );
+            }
+        }
+    }
+    (wanted, warnings)
+}
+
+pub fn issue<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    &Wanted { entry: wanted, workload }: &Wanted<'a>,
+) -> Result<(), Obstacle> {
+    let (namespace, name) = (workload.object.namespace, &wanted.name);
+    let because = Conclusion::configured("certificates");
+    wiring.headline("issued and mounted");
+    if namespace.is_empty() {
+        return Err(Obstacle::new(
+            format!("{} names no namespace", workload.object),
+            "set `namespace`, or pass --namespace",
+        ));
+    }
+    let named = |container: &Container| {
+        wanted.container.as_deref().is_none_or(|name| name == container.name())
+    };
+    let [container] = workload.containers().filter(named).collect::<Vec<_>>()[..] else {
+        return Err(Obstacle::new(
+            format!("it is not clear which container of {} gets it", workload.object),
+            "set its `container`",
+        ));
+    };
+    let placement =
+        Placement { secret: name, directory: &clean_path(&wanted.mount_path), names: &[] };
+    mounts::mount(wiring, container, &placement, &because)?;
+    let leaf = Leaf {
+        namespace,
+        stem: name,
+        name: name.clone(),
+        secret: name.clone(),
+        common_name: wanted.common_name.clone().unwrap_or(name.clone()),
+        dns_names: wanted.dns_names.clone(),
+        ip_addresses: Vec::new(),
+        usages: if wanted.usages.is_empty() {
+            [Usage::ClientAuth].into()
+        } else {
+            wanted.usages.iter().copied().collect()
+        },
+        servers: Vec::new(),
+        earlier: None,
+        because: because.clone(),
+    };
+    let earlier = wiring.topology.issuance.writers(namespace, name).first().copied();
+    if let Some(other) = earlier.filter(|writer| !writer.is_own()) {
+        return Err(Obstacle::new(
+            format!("{other} already writes the Secret {name}"),
+            "choose another `name`",
+        ));
+    }
+    if wiring.config.provider == Provider::Offline {
+        let permit = earlier.and_then(|own| gate::superseded(own.object, &because));
+        permit.into_iter().for_each(|permit| wiring.remove(permit));
+        return offline::issue(wiring, &[leaf], &[]).map(drop);
+    }
+    let minted = wiring.earlier(Kind::Secret, namespace, name);
+    let permit = minted.and_then(|own| gate::superseded(own, &because));
+    permit.into_iter().for_each(|permit| wiring.remove(permit));
+    if wiring.is_taken(Kind::Secret, namespace, name) {
+        return Err(Obstacle::new(
+            format!("there already is a Secret called {name}"),
+            "remove it, or choose another `name`",
+        ));
+    }
+    let issuer = wanted.issuer_ref.as_ref().or(wiring.config.issuer_ref.as_ref());
+    let Some(earlier) = earlier else {
+        return cert_manager::issue(wiring, &[leaf], issuer).map(drop);
+    };
+    cert_manager::follow_issuers(wiring, earlier, &because);
+    let reference = match issuer {
+        Some(issuer) => cert_manager::own_issuer(wiring, namespace, 1, issuer)?,
+        None => wiring.current(&earlier)["spec"]["issuerRef"].clone(),
+    };
+    let spec = cert_manager::leaf_spec(&wiring.config.certificate, &leaf, &reference);
+    wiring.edit(Verb::Edit, &earlier, "follows `certificates`", &because, |draft| {
+        draft.set("spec", spec)
+    });
+    Ok(())
+}

@@ -1,0 +1,197 @@
+//! Keeps every file of a mounted Secret under its old name, by mapping the issued keys with
+//! `items`.
+//!
+//! That needs nothing of the server, where an unknown flag would stop it. A file that is not known
+//! to be part of the pair is not mapped, and the proof then finds whoever opens it.
+
+use super::action::Verb;
+use super::hint;
+use super::old_keys::{self, Names};
+use super::wiring::Wiring;
+use crate::evidence::lexicon::part_of_file;
+use crate::evidence::{Evidence, Obstacle, pair_settings, text};
+use crate::k8s::secret::Part;
+use crate::k8s::{Mount, SecretSource, Workload};
+use crate::path::clean_path;
+use crate::topology::Server;
+use crate::yaml::{Node, node};
+
+/// Points each volume of the Secret that `sharing` have at `secret`, the one that is issued.
+pub fn keep_file_names<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    sharing: &[&Server<'a>],
+    secret: &str,
+) -> Result<(), Obstacle> {
+    let Some(old) = sharing.iter().find_map(|server| server.pair.secret) else { return Ok(()) };
+    let topology = wiring.topology;
+    let keys = old_keys::of(topology, sharing, old)?;
+    for (workload, source) in topology.secrets.volumes(sharing[0].namespace, old) {
+        if !wiring.is_removed(workload.object) {
+            map_volume(wiring, (sharing, secret), &keys, workload, source)?;
+        }
+    }
+    for reference in topology.secrets.key_references(sharing[0].namespace, old) {
+        let Some(key) = reference.key.filter(|_| reference.is_for_scraping()) else { continue };
+        if old != secret || Part::of_issued_key(key).is_none() {
+            let (reader, new) = (reference.reader, keys.part(key).unwrap_or(Part::Ca).issued_key());
+            wiring.warn(
+                format!(
+                    "{reader} reads the key `{key}` of Secret {old}, which is no longer written"
+                ),
+                format!("change it to the key `{new}` of Secret {secret}"),
+                Some(Evidence::at(reader, reference.node, "it reads the key here")),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn map_volume<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    (sharing, secret): (&[&Server<'a>], &str),
+    keys: &Names,
+    workload: Workload<'a>,
+    source: SecretSource<'a>,
+) -> Result<(), Obstacle> {
+    let mut files = if source.items().is_empty() { keys.clone() } else { Names::default() };
+    for item in source.items() {
+        let key = item["key"].text();
+        let part = keys.part(key).or(Part::of_issued_key(key));
+        part.map_or(Ok(()), |part| files.add(part, &clean_path(item["path"].text())))?;
+    }
+    let serves_from_it = |server: &&&Server| {
+        server.backend().is_some_and(|own| own.workload.id() == workload.id())
+            && server
+                .pair
+                .mount
+                .as_ref()
+                .is_some_and(|mount| mount.volume_index == source.volume_index)
+    };
+    let servers: Vec<_> = sharing.iter().filter(serves_from_it).collect();
+    for server in &servers {
+        add_opened(&mut files, server, source)?;
+    }
+    let is_vouched = sharing.iter().any(|server| server.ignores(workload.object));
+    add_named(wiring, &mut files, workload, source, is_vouched)?;
+
+    let (volume, because) = (&workload.volumes()[source.volume_index], &sharing[0].pair.conclusion);
+    let say = |what: &str| format!("volume {} {what}", volume["name"].text());
+    let object = workload.object;
+    wiring.edit(Verb::Remount, object, &say(&format!("holds Secret {secret}")), because, |draft| {
+        source.in_pod(workload.pod_in(draft)).set(source.name_field(), secret);
+    });
+    // The server no longer makes the Secret, so its pod should wait for it.
+    if !servers.is_empty() && source.is_optional() {
+        wiring.edit(Verb::Remount, object, &say("is no longer optional"), because, |draft| {
+            source.in_pod(workload.pod_in(draft)).remove("optional")
+        });
+    }
+    wiring.edit(
+        Verb::Remount,
+        object,
+        &say("has the new pair under the old file names"),
+        because,
+        |draft| {
+            set_items(source.in_pod(workload.pod_in(draft)), &files.all());
+        },
+    );
+    Ok(())
+}
+
+/// Adds the files that a server opens in its volume.
+fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Result<(), Obstacle> {
+    let (Some(mount), Some(container)) = (&server.pair.mount, server.backend()) else {
+        return Ok(());
+    };
+    let is_known = files.has_pair();
+    for (part, file) in server.pair.files().filter(|(_, file)| !(is_known && file.is_assumed)) {
+        let is_same = |other: &Mount| {
+            other.volume_index == mount.volume_index
+                && other
+                    .secret_behind(&file.path)
+                    .is_some_and(|(behind, _)| behind.name() == source.name())
+        };
+        match container.mount_of(&file.path).filter(is_same).and_then(|own| own.file(&file.path)) {
+            Some(name) => files.add(part, &name)?,
+            None if part == Part::Ca => {}
+            None => {
+                let reason = "its certificate and its key come from different Secrets";
+                return Err(Obstacle::new(reason, "mount both from one")
+                    .citing(server.pair.conclusion.evidence()));
+            }
+        }
+    }
+    if files.has_pair() {
+        return Ok(());
+    }
+    let reason = format!("nothing shows under which names it reads its pair in {}", mount.path);
+    Err(Obstacle::new(reason, hint::with_files(server, "name the files", &[]))
+        .citing(server.pair.conclusion.evidence()))
+}
+
+/// Adds the other files that the pod's containers name: issued keys, and files whose name agrees
+/// with the setting that opens them. If the user `is_vouched` for the workload, the file's name
+/// will do.
+fn add_named<'a>(
+    wiring: &Wiring<'_, 'a>,
+    files: &mut Names,
+    workload: Workload<'a>,
+    source: SecretSource,
+    is_vouched: bool,
+) -> Result<(), Obstacle> {
+    for container in workload.all_containers() {
+        let settings = pair_settings::all(container);
+        for path in text::named_paths(wiring.topology.install, container).into_keys() {
+            let mount = container.mount_of(&path).filter(|mount| {
+                mount.volume_index == source.volume_index && mount.volume.get("secret").is_some()
+            });
+            let Some(file) = mount.and_then(|mount| mount.file(&path)) else { continue };
+            let Some(key) = source.key_of(&file).filter(|_| files.part(&file).is_none()) else {
+                continue;
+            };
+            let is_confirmed = |part: &Part| {
+                is_vouched
+                    || settings
+                        .iter()
+                        .any(|named| named.part == Some(*part) && clean_path(named.path) == path)
+            };
+            if let Some(part) = Part::of_issued_key(key).or(part_of_file(key).filter(is_confirmed))
+            {
+                files.add(part, &file)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn set_items(source: &mut Node, names: &[(Part, &str)]) {
+    if source["items"].items().is_empty() {
+        return items(names).into_iter().for_each(|items| source.set("items", items));
+    }
+    let listed = source.entry("items").items_mut();
+    for (part, name) in names {
+        match listed.iter_mut().find(|item| clean_path(item["path"].text()) == *name) {
+            Some(item) => item.set("key", part.issued_key()),
+            None => listed.push(node!({"key": part.issued_key(), "path": name})),
+        }
+    }
+}
+
+/// The `items` that give these names, unless the issued keys already have them.
+pub fn items(names: &[(Part, &str)]) -> Option<Node> {
+    if names.iter().all(|(part, name)| part.issued_key() == *name) {
+        return None;
+    }
+    // `items` hides the keys that it does not list.
+    let unlisted = Part::ALL.into_iter().filter(|part| {
+        names.iter().all(|(other, name)| other != part && *name != part.issued_key())
+    });
+    let mut all: Vec<_> =
+        names.iter().copied().chain(unlisted.map(|part| (part, part.issued_key()))).collect();
+    all.sort_unstable();
+    Some(
+        all.into_iter()
+            .map(|(part, name)| node!({"key": part.issued_key(), "path": name}))
+            .collect(),
+    )
+}

@@ -1,0 +1,236 @@
+//! What each leaf certificate must say: one for each Secret.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+
+use indexmap::IndexSet;
+
+use super::wiring::Wiring;
+use crate::config::Usage;
+use crate::evidence::Conclusion;
+use crate::evidence::effects::Effect;
+use crate::k8s::{Certificate, Kind, Workload, secret};
+use crate::topology::{Maker, Server, Topology};
+use crate::{pki, placeholder};
+
+pub struct Leaf<'s, 'a> {
+    pub namespace: &'a str,
+    /// What the names of its objects start with.
+    pub stem: &'a str,
+    /// The name of its Certificate.
+    pub name: String,
+    pub secret: String,
+    pub common_name: String,
+    pub dns_names: Vec<String>,
+    pub ip_addresses: Vec<IpAddr>,
+    pub usages: BTreeSet<Usage>,
+    pub servers: Vec<&'s Server<'a>>,
+    /// The Certificate of an earlier run that it carries on.
+    pub earlier: Option<Certificate<'a>>,
+    pub because: Conclusion,
+}
+
+pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<Leaf<'s, 'a>> {
+    let mut leaves: Vec<Leaf> = Vec::new();
+    for &server in servers {
+        let (namespace, secret) = (server.namespace, secret_name(wiring, servers, server));
+        if let Some(leaf) =
+            leaves.iter_mut().find(|leaf| (leaf.namespace, &leaf.secret) == (namespace, &secret))
+        {
+            leaf.servers.push(server);
+            continue;
+        }
+        let is_free = |own: &Certificate| leaves.iter().all(|leaf| leaf.name != own.name);
+        let earlier = server.earlier.filter(is_free);
+        let is_repeated =
+            leaves.iter().any(|leaf| (leaf.namespace, leaf.stem) == (namespace, server.name));
+        let name = format!("{}-{}", server.name, if is_repeated { &secret } else { "tls" });
+        leaves.push(Leaf {
+            namespace,
+            stem: server.name,
+            name: earlier.map_or_else(
+                || wiring.free_name(&[Kind::Certificate], namespace, name),
+                |own| own.name.into(),
+            ),
+            secret,
+            // No other tool writes this, so cert-manager replaces what it finds in the Secret.
+            common_name: common_name(server.name, " (certwire)"),
+            dns_names: Vec::new(),
+            ip_addresses: Vec::new(),
+            usages: BTreeSet::from([Usage::ServerAuth]),
+            servers: vec![server],
+            earlier,
+            because: server.made_by.clone(),
+        });
+    }
+    for leaf in &mut leaves {
+        leaf.describe(wiring.topology);
+    }
+    leaves
+}
+
+/// The Secret that the server's new pair goes in.
+fn secret_name(wiring: &Wiring, group: &[&Server], server: &Server) -> String {
+    // A name that the user gave for one server holds for all that share its Secret.
+    let shares = |other: &&&Server| {
+        other.pair.secret.is_some()
+            && (other.namespace, other.pair.secret) == (server.namespace, server.pair.secret)
+    };
+    let given = group
+        .iter()
+        .filter(shares)
+        .chain([&server])
+        .find_map(|other| other.settings?.secret_name.as_deref());
+    match given.or(server.pair.secret).or(server.earlier.map(Certificate::secret_name)) {
+        Some(name) => name.into(),
+        None => wiring.free_name(&[Kind::Secret], server.namespace, format!("{}-tls", server.name)),
+    }
+}
+
+impl<'a> Leaf<'_, 'a> {
+    fn describe(&mut self, topology: &Topology<'a>) {
+        let servers = self.servers.clone();
+        let mut names: IndexSet<_> =
+            servers.iter().flat_map(|server| wanted_names(topology, server)).collect();
+        for server in &servers {
+            self.usages.extend(wanted_usages(server));
+            let (old, client_auth) = carried(server);
+            self.usages.extend(client_auth.then_some(Usage::ClientAuth));
+            names.extend(old.iter().filter_map(|name| current_form(topology, &servers, name)));
+        }
+        for peer in servers.iter().flat_map(|server| peers(topology, server, &servers)) {
+            self.usages.insert(Usage::ClientAuth);
+            for service in topology.services_of(peer) {
+                let host = format!("{}.{}.svc", service.name, service.namespace);
+                names.extend([host.clone(), format!("{host}.{}", topology.config.cluster_domain)]);
+            }
+        }
+        for name in names {
+            match name.parse::<IpAddr>() {
+                Ok(address) => self.ip_addresses.push(address),
+                Err(_) => self.dns_names.push(name),
+            }
+        }
+    }
+}
+
+/// The Service's own names, and those that its recipe and settings add.
+pub fn wanted_names(topology: &Topology, server: &Server) -> Vec<String> {
+    let own = [server.host(), format!("{}.{}", server.host(), topology.config.cluster_domain)];
+    let by_recipe = server
+        .recipe
+        .into_iter()
+        .flat_map(|recipe| &recipe.dns_names)
+        .map(|name| fill(name, server));
+    own.into_iter()
+        .chain(by_recipe)
+        .chain(server.settings.into_iter().flat_map(|given| given.dns_names.clone()))
+        .collect()
+}
+
+pub fn wanted_usages(server: &Server) -> Vec<Usage> {
+    let by_recipe = server.recipe.into_iter().flat_map(|recipe| &recipe.usages);
+    by_recipe
+        .chain(server.settings.into_iter().flat_map(|settings| &settings.usages))
+        .copied()
+        .collect()
+}
+
+/// Other workloads that serve with a self-made pair. Its old names and usages cannot be seen, so
+/// the new one is made good for mutual TLS among them.
+fn peers<'a>(
+    topology: &Topology<'a>,
+    server: &Server<'a>,
+    servers: &[&Server<'a>],
+) -> Vec<Workload<'a>> {
+    let secret = server.pair.secret.filter(|_| matches!(server.maker, Maker::Itself));
+    let mounting = secret
+        .into_iter()
+        .flat_map(|name| topology.secrets.volumes(server.namespace, name))
+        .map(|(workload, _)| workload);
+    let is_server = |workload: &Workload| {
+        servers
+            .iter()
+            .filter_map(|server| server.backend())
+            .any(|own| own.workload.id() == workload.id())
+    };
+    mounting
+        .filter(|workload| !is_server(workload) && !topology.services_of(*workload).is_empty())
+        .collect()
+}
+
+/// The names that the old certificate had, and whether it was also a client's.
+fn carried(server: &Server) -> (Vec<String>, bool) {
+    match server.maker {
+        Maker::Inline(old) | Maker::Offline(old) => {
+            let firsts = secret::keys(old)
+                .filter_map(|key| pki::certificates(&secret::value(old, key)).into_iter().next());
+            // A CA has no names, unless it is also the leaf.
+            let Some(leaf) = firsts.max_by_key(|first| (!first.is_ca, first.dns_names.len()))
+            else {
+                return (Vec::new(), false);
+            };
+            let addresses = leaf.ip_addresses.iter().map(ToString::to_string);
+            (leaf.dns_names.iter().cloned().chain(addresses).collect(), leaf.client_auth)
+        }
+        // Where only some of a vendor's files are new, the Job that listed the names is still gone.
+        Maker::CertManager(_) | Maker::Nobody => {
+            let Some(old) = server.leaf().or(server.earlier) else { return (Vec::new(), false) };
+            let names = old.dns_names().chain(old.spec()["ipAddresses"].strings());
+            (names.map(String::from).collect(), old.spec()["usages"].lists("client auth"))
+        }
+        _ => {
+            let effects = server.bootstraps.iter().flat_map(|bootstrap| bootstrap.effects());
+            let names = effects.filter_map(|effect| match effect {
+                Effect::Names(names) => Some(names.clone()),
+                _ => None,
+            });
+            (names.flatten().collect(), false)
+        }
+    }
+}
+
+/// `name` as it reads after any rename of the Service it stands for. `None` if it is no name.
+pub fn current_form(topology: &Topology, servers: &[&Server], name: &str) -> Option<String> {
+    let labels: Vec<_> = name.splitn(3, '.').collect();
+    let (first, namespace, rest) = (labels[0], labels.get(1).copied(), labels.get(2).copied());
+    let of_service = rest.is_none_or(|rest| rest == "svc" || rest.starts_with("svc."));
+    let exists = topology
+        .install
+        .get(Kind::Service, namespace.unwrap_or(servers[0].namespace), first)
+        .is_some();
+    let was = |server: &&&Server| {
+        let moved = namespace.is_none_or(|stated| {
+            stated == server.namespace || placeholder::is_unresolved(stated) || rest.is_some()
+        });
+        let earlier = server.service.is_some_and(|service| {
+            service.previous_identities().any(|id| id == (namespace.unwrap_or(id.0), first))
+        });
+        // Once built, a stream no longer shows the name that a prefix or suffix was added to.
+        let affixed =
+            rest.is_some() && format!("-{}-", server.name).contains(&format!("-{first}-"));
+        earlier || (moved && (server.names().contains(&first) || affixed))
+    };
+    let unresolved =
+        || servers.first().filter(|_| servers.len() == 1 && placeholder::is_unresolved(first));
+    if let Some(server) =
+        servers.iter().find(was).or_else(unresolved).filter(|_| of_service && !exists)
+    {
+        let labels = [Some(server.name), namespace.map(|_| server.namespace), rest];
+        return Some(labels.into_iter().flatten().collect::<Vec<_>>().join("."));
+    }
+    let valid =
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-.*_:".contains(c));
+    ((valid && !placeholder::is_unresolved(name)) || placeholder::is_deferred(name))
+        .then(|| name.into())
+}
+
+/// Fills in a recipe's `${SERVICE}` and `${NAMESPACE}`.
+pub fn fill(template: &str, server: &Server) -> String {
+    template.replace("${SERVICE}", server.name).replace("${NAMESPACE}", server.namespace)
+}
+
+/// `stem` and `suffix` within X.509's 64 bytes.
+pub fn common_name(stem: &str, suffix: &str) -> String {
+    format!("{}{suffix}", &stem[..stem.floor_char_boundary(64 - suffix.len())])
+}

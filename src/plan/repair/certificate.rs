@@ -1,0 +1,147 @@
+//! Repairs a Certificate's names, usages and issuer.
+
+use std::net::IpAddr;
+
+use crate::evidence::{Conclusion, Evidence, Obstacle};
+use crate::k8s::secret::{self, Part};
+use crate::k8s::{Certificate, Kind};
+use crate::plan::action::Verb;
+use crate::plan::leaf::{self, common_name, current_form};
+use crate::plan::wiring::Wiring;
+use crate::plan::{cert_manager, gate};
+use crate::topology::Server;
+use crate::yaml::{Node, node};
+use crate::{pki, placeholder};
+
+pub fn repair<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    leaf: Certificate<'a>,
+    servers: &[&Server<'a>],
+) -> Result<(), Obstacle> {
+    let (topology, name, because) = (wiring.topology, leaf.secret_name(), &servers[0].made_by);
+    let mut writers = topology.issuance.writers(leaf.namespace, name);
+    writers.retain(|writer| !wiring.is_removed(writer));
+    if let [one, other, ..] = writers[..] {
+        let evidence = [one, other].map(|writer| Evidence::of(&writer, "it writes the Secret"));
+        let reason = format!("{one} and {other} both write the Secret {name}");
+        return Err(Obstacle::new(reason, "give each a `secretName` of its own").citing(evidence));
+    }
+    if let Some(inline) = topology.install.get(Kind::Secret, leaf.namespace, name)
+        && !secret::is_sops_encrypted(inline)
+        && inline.annotation("cert-manager.io/certificate-name").is_none()
+        && secret::keys(inline).all(|key| Part::of_issued_key(key).is_some())
+        && !secret::is_empty(inline)
+    {
+        // Each apply would put it back over the issued pair.
+        gate::superseded(inline, because).into_iter().for_each(|permit| wiring.remove(permit));
+    }
+    dns_names(wiring, leaf, servers);
+    cert_manager::follow_issuers(wiring, leaf, because);
+    for link in topology.issuance.chain(leaf) {
+        if link.lacks_server_auth() {
+            wiring.edit(Verb::Edit, &link, "usages has server auth", because, |draft| {
+                draft.entry("spec").entry("usages").push("server auth")
+            });
+        }
+        let written = link.spec()["commonName"].text();
+        if placeholder::is_unresolved(written)
+            || (written.len() > 64 && !placeholder::is_deferred(written))
+        {
+            let name = current_form(topology, servers, written).unwrap_or(link.name.into());
+            wiring.edit(Verb::Edit, &link, "commonName is valid", because, |draft| {
+                draft.entry("spec").set("commonName", common_name(&name, ""))
+            });
+        }
+    }
+    if leaf.is_own() {
+        let settings = &wiring.config.certificate;
+        wiring.edit(
+            Verb::Edit,
+            &leaf,
+            "follows `certificate`",
+            &Conclusion::configured("certificate"),
+            |draft| cert_manager::apply_settings(settings, draft.entry("spec")),
+        );
+        for usage in
+            servers.iter().flat_map(|server| leaf::wanted_usages(server)).map(|usage| node!(usage))
+        {
+            wiring.edit(
+                Verb::Edit,
+                &leaf,
+                &format!("usages has {}", usage.text()),
+                because,
+                |draft| include(draft.entry("spec").entry("usages"), usage),
+            );
+        }
+    }
+    Ok(())
+}
+
+fn include(list: &mut Node, item: Node) {
+    if !list.items().contains(&item) {
+        list.push(item);
+    }
+}
+
+/// Follows renames and fills placeholders, adds what is missing, and keeps other names.
+fn dns_names(wiring: &mut Wiring, leaf: Certificate, servers: &[&Server]) {
+    let topology = wiring.topology;
+    let written: Vec<_> = leaf.dns_names().collect();
+    let covered = |names: &[&str], host: &str| {
+        names.iter().any(|name| pki::covers(name, host) || placeholder::is_deferred(name))
+    };
+    let needed: Vec<_> = servers
+        .iter()
+        .filter(|server| server.is_called() || leaf.is_own() || server.recipe.is_some())
+        .map(|server| server.host())
+        .collect();
+    let broken = needed.iter().any(|host| !covered(&written, host))
+        || written.iter().any(|name| placeholder::is_unresolved(name));
+    let mut names = Node::from_iter(written.iter().copied());
+    if broken {
+        names = Node::from_iter(Vec::<Node>::new());
+        written
+            .iter()
+            .filter_map(|name| current_form(topology, servers, name))
+            .for_each(|name| include(&mut names, name.into()));
+    }
+    let asked = servers.iter().flat_map(|server| match server.settings {
+        _ if leaf.is_own() => leaf::wanted_names(topology, server),
+        settings => settings.map(|settings| settings.dns_names.clone()).unwrap_or_default(),
+    });
+    for host in needed.into_iter().chain(asked).filter(|host| host.parse::<IpAddr>().is_err()) {
+        if !covered(&names.strings().collect::<Vec<_>>(), &host) {
+            names.push(host);
+        }
+    }
+    if !names.items().is_empty() {
+        wiring.edit(Verb::Edit, &leaf, "dnsNames cover the Service", &servers[0].serves, |draft| {
+            draft.entry("spec").set("dnsNames", names)
+        });
+    }
+}
+
+/// Moves certwire's own leaves to an `issuerRef` that was set since. Returns what to inject from.
+pub fn adopt_issuer(
+    wiring: &mut Wiring,
+    leaves: &[Certificate],
+) -> Result<Option<String>, Obstacle> {
+    let (Some(issuer), Some(first)) = (&wiring.config.issuer_ref, leaves.first()) else {
+        return Ok(None);
+    };
+    if !leaves.iter().all(|leaf| leaf.is_own()) {
+        return Ok(None);
+    }
+    let reference = cert_manager::own_issuer(wiring, first.namespace, leaves.len(), issuer)?;
+    let moved = leaves.iter().any(|leaf| *leaf.issuer_ref() != reference);
+    for leaf in leaves {
+        wiring.edit(
+            Verb::Edit,
+            leaf,
+            "follows `issuerRef`",
+            &Conclusion::configured("issuerRef"),
+            |draft| draft.entry("spec").set("issuerRef", reference.clone()),
+        );
+    }
+    Ok(moved.then(|| first.qualified_name()))
+}

@@ -1,0 +1,48 @@
+//! The order in which one group is repaired.
+
+use super::{certificate, injection, workload};
+use crate::config::{self, Existing};
+use crate::evidence::Obstacle;
+use crate::plan::rbac::{self, Earlier};
+use crate::plan::wiring::Wiring;
+use crate::plan::{bootstrap, gate, harden, keys, preflight};
+use crate::topology::{Role, Server};
+
+pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
+    let consumers = wiring.begin(servers, "repaired its cert-manager setup");
+    let mut leaves: Vec<_> = servers.iter().filter_map(|server| server.leaf()).collect();
+    leaves.sort_by_key(|leaf| (leaf.object.namespace, leaf.object.name));
+    leaves.dedup_by_key(|leaf| leaf.id);
+    let has_rival = |server: &&Server| {
+        server.leaf().is_some() && server.bootstraps.iter().any(|found| found.role == Role::Writes)
+    };
+    let removes_bootstraps =
+        wiring.config.bootstrap == config::Bootstrap::Remove && servers.iter().any(has_rival);
+    if removes_bootstraps {
+        bootstrap::remove(wiring, servers)?;
+    }
+    for server in servers {
+        // The vendor's new release brings a Certificate of its own.
+        let earlier = server.earlier.filter(|_| server.leaf().is_some_and(|leaf| !leaf.is_own()));
+        let permit = earlier.and_then(|own| gate::superseded(own.object, &server.made_by));
+        permit.into_iter().for_each(|permit| wiring.remove(permit));
+    }
+    for &leaf in &leaves {
+        let is_served = |server: &&Server| server.leaf().is_some_and(|own| own.id == leaf.id);
+        let served: Vec<_> = servers.iter().copied().filter(is_served).collect();
+        certificate::repair(wiring, leaf, &served)?;
+        served.iter().try_for_each(|server| workload::repair(wiring, server, leaf))?;
+        rbac::grant(wiring, &served, leaf.secret_name(), Earlier::Kept)?;
+        if removes_bootstraps {
+            keys::keep_file_names(wiring, &served, leaf.secret_name())?;
+        }
+    }
+    let mut source = certificate::adopt_issuer(wiring, &leaves)?;
+    if wiring.config.existing == Existing::Harden && source.is_none() {
+        source = harden::run(wiring, servers, &leaves)?;
+    }
+    consumers
+        .iter()
+        .try_for_each(|consumer| injection::repair(wiring, consumer, source.as_deref()))?;
+    if wiring.has_changes() { preflight::one_program(servers) } else { Ok(()) }
+}

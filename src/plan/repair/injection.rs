@@ -1,0 +1,85 @@
+//! Repairs where a consumer takes its CA from.
+
+use crate::evidence::Obstacle;
+use crate::k8s::{Consumer, INJECT_CA_FROM};
+use crate::plan::action::Verb;
+use crate::plan::edits::annotate;
+use crate::plan::wiring::Wiring;
+use crate::plan::{consumers, preflight};
+use crate::topology::{Injection, Server};
+
+/// Repairs a consumer's annotations and bundles. `forced` is a new source for its CA.
+pub fn repair<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    consumer: &Consumer<'a>,
+    forced: Option<&str>,
+) -> Result<(), Obstacle> {
+    let (topology, object) = (wiring.topology, consumer.object);
+    let Some(because) = topology.servers_of(consumer).next().map(|server| &server.made_by) else {
+        return Ok(());
+    };
+    let current = topology.injection(consumer);
+    let unsupplied = consumer.active_injectors().next().is_none()
+        && !topology.is_self_patched(consumer)
+        && !topology.leaves_of(consumer).is_empty()
+        && consumer.calls.iter().all(|call| call.skips_verification() || call.lacks_bundle());
+    let redirect = unsupplied
+        || topology.is_misdirected(consumer)
+        || topology.refused_source(consumer).is_some()
+        || (forced.is_some() && !matches!(current, Injection::None));
+    if redirect {
+        preflight::injectable(consumer)?;
+        let source =
+            forced.map_or_else(|| source_for(wiring, consumer), |source| Ok(source.into()))?;
+        wiring.edit(
+            Verb::Annotate,
+            object,
+            &format!("takes its CA from {source}"),
+            because,
+            |draft| annotate(draft, INJECT_CA_FROM, Some(&source)),
+        );
+    } else if matches!(current, Injection::None) {
+        return Ok(());
+    }
+    let heeded = if redirect {
+        Some(INJECT_CA_FROM)
+    } else {
+        consumer.active_injectors().next().map(|(key, _)| key)
+    };
+    for (key, _) in consumer.active_injectors().filter(|(key, _)| Some(*key) != heeded) {
+        wiring.edit(Verb::Annotate, object, "has one injector", because, |draft| {
+            annotate(draft, key, None)
+        });
+    }
+    consumers::follow_services(wiring, consumer, because);
+    let certain = redirect || current.source().is_some();
+    if certain && topology.servers_of(consumer).all(|server| server.leaf().is_some()) {
+        consumers::verify(wiring, consumer, because);
+    }
+    if consumer.calls.iter().all(|call| call.service.is_some() && (certain || call.lacks_bundle()))
+    {
+        consumers::drop_bundles(wiring, consumer, because);
+    }
+    Ok(())
+}
+
+/// The one Certificate whose CA verifies all of a consumer's servers.
+fn source_for<'a>(wiring: &Wiring<'_, 'a>, consumer: &Consumer<'a>) -> Result<String, Obstacle> {
+    let (topology, issuance) = (wiring.topology, &wiring.topology.issuance);
+    let leaves: Option<Vec<_>> = topology.servers_of(consumer).map(Server::leaf).collect();
+    match leaves.as_deref() {
+        Some(&[first, ref others @ ..])
+            if others.iter().all(|&leaf| issuance.may_verify(first, leaf)) =>
+        {
+            let root = issuance.root(first);
+            Ok(if root.is_own() { root } else { first }.qualified_name())
+        }
+        _ => Err(Obstacle::new(
+            format!(
+                "no one Certificate in the input has the CA of all the servers that {} calls",
+                consumer.object
+            ),
+            "sign them with one CA issuer, or split the configuration",
+        )),
+    }
+}

@@ -1,0 +1,113 @@
+//! Stops a server from managing its own certificate.
+
+use std::collections::BTreeMap;
+
+use super::action::Verb;
+use super::container::{set_env, set_flag};
+use super::wiring::Wiring;
+use super::{gate, hint};
+use crate::evidence::{Conclusion, Obstacle};
+use crate::k8s::{Kind, Workload};
+use crate::topology::{Maker, Server, SettingChange, Switch};
+use crate::yaml::{Node, Rewrite, Step, Stream};
+
+pub fn turn_all_off<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) -> Result<(), Obstacle> {
+    if matches!(server.maker, Maker::Itself)
+        && server.extra_pair.is_none()
+        && !server.is_switched_by_user()
+    {
+        require_switches(wiring, server)?;
+    }
+    for switch in server.rotation.switches.iter().filter(|switch| !switch.is_off) {
+        if gate::switch(server, switch)? {
+            turn_off(wiring, switch)?;
+        }
+    }
+    apply_settings(wiring, server)
+}
+
+/// RBAC shows that a server may manage its certificate, never that it can stop.
+fn require_switches<'a>(wiring: &Wiring<'_, 'a>, server: &Server<'a>) -> Result<(), Obstacle> {
+    let (topology, name) = (wiring.topology, server.pair.secret.unwrap_or_default());
+    // One account may serve several programs, of which only the one whose switch is on rotates.
+    let has_switch = |rotator: Workload<'a>| {
+        server.rotation.switches.iter().any(|switch| {
+            switch.workload.id() == rotator.id()
+                || (!switch.is_off
+                    && topology.rbac.account(switch.workload) == topology.rbac.account(rotator))
+        })
+    };
+    let is_shipped = topology
+        .install
+        .get(Kind::Secret, server.namespace, name)
+        .is_some_and(|found| !found.is_own());
+    let mut unswitched = server.rotation.rotators.iter().filter(|&&rotator| !has_switch(rotator));
+    let Some(rotator) = unswitched.find(|rotator| is_shipped || !rotator.waits_for_secret(name))
+    else {
+        return Ok(());
+    };
+    let reason = format!(
+        "{} has the rights to manage the certificate itself, and the manifests show no \
+         switch to stop it",
+        rotator.object
+    );
+    let remedy = hint::with_files(
+        server,
+        "if this version has one",
+        &["args: [--FLAG]  # or env: {NAME: VALUE}"],
+    );
+    Err(Obstacle::new(reason, remedy).citing(server.made_by.evidence()))
+}
+
+/// Sets the flags and variables that the user gave for the server.
+pub fn apply_settings(wiring: &mut Wiring, server: &Server) -> Result<(), Obstacle> {
+    let (Some(settings), Some(container)) = (server.settings, server.backend()) else {
+        return Ok(());
+    };
+    let (description, because) =
+        ("the flags and variables in `services`", Conclusion::configured("services"));
+    wiring.edit(Verb::Set, container.workload.object, description, &because, |draft| {
+        for (name, value) in settings.env.iter().flatten() {
+            set_env(draft, container, name, value.as_deref());
+        }
+        settings.args.iter().flatten().try_for_each(|word| set_flag(draft, container, word))
+    })
+}
+
+pub fn turn_off(
+    wiring: &mut Wiring,
+    Switch { change, conclusion, .. }: &Switch,
+) -> Result<(), Obstacle> {
+    let object = change.location().0;
+    if let SettingChange::Config { .. } = change {
+        let message = format!("running pods do not notice the change to {object}");
+        wiring.warn(message, "on a live cluster, restart them if the apply does not", None);
+    }
+    wiring.edit(Verb::Set, object, &change.to_string(), conclusion, |draft| match change {
+        SettingChange::Flag { container, word } => set_flag(draft, *container, word),
+        SettingChange::Env { container, name, value } => {
+            set_env(draft, *container, name, value.as_deref());
+            Ok(())
+        }
+        SettingChange::Config { file, path, value, .. } => {
+            set_key(draft.entry("data").entry(file), path, value).ok_or_else(|| {
+                let remedy = format!("set {} there by hand", path.join("."));
+                Obstacle::new(format!("{file} in {object} cannot be edited"), remedy)
+            })
+        }
+    })
+}
+
+/// Sets a key in the YAML that `text` holds, and keeps its comments. Null removes the key.
+fn set_key(text: &mut Node, path: &[String], value: &Node) -> Option<()> {
+    let stream = Stream::parse(text.text().into(), None).ok()?;
+    let mut root = stream.roots().next()?.clone();
+    let steps: Vec<_> = path.iter().map(|key| Step::Key(key)).collect();
+    match steps.split_last() {
+        Some((Step::Key(key), parents)) if value.is_null() => _ = root.at_mut(parents).remove(key),
+        _ => root.at_mut(&steps).assign(value.clone()),
+    }
+    let rewrite = BTreeMap::from([(0, Rewrite { root: Some(root), ..Rewrite::default() })]);
+    text.assign(stream.rewrite(&rewrite).ok()?);
+    Some(())
+}

@@ -1,0 +1,290 @@
+//! The work in progress on one group. Each change that is made through it is recorded as an action.
+
+use time::OffsetDateTime;
+
+use super::action::{Action, Report, Subject, Verb};
+use super::change::Change;
+use super::edits::{Plan, annotate};
+use super::gate::Permit;
+use super::notice::Notice;
+use crate::config::{Config, Provider};
+use crate::evidence::{Conclusion, Evidence, Obstacle};
+use crate::k8s::{Consumer, Id, Kind, Object, Origin, PROVIDER_ANNOTATION, field};
+use crate::pki::mint::Authority;
+use crate::topology::{Server, Topology};
+use crate::yaml::{Node, node};
+
+const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
+const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+const HELM_HOOK: &str = "helm.sh/hook";
+const HELM_WEIGHT: &str = "helm.sh/hook-weight";
+
+/// What wiring needs from outside.
+pub struct Environment {
+    pub now: OffsetDateTime,
+    /// The user's CA, for `provider: offline`.
+    pub authority: Option<Authority>,
+    /// The output is saved, so the next run will see what this one mints.
+    pub is_saved: bool,
+}
+
+pub struct Wiring<'t, 'a> {
+    pub topology: &'t Topology<'a>,
+    pub config: &'a Config,
+    pub environment: &'t Environment,
+    change: Change<'t>,
+    report: Report,
+    /// The objects that the decisions rest on.
+    involved: Vec<&'a Object<'a>>,
+    /// It works on servers, whose names no other part of the plan uses for its objects.
+    has_servers: bool,
+}
+
+/// The result of the work on one group.
+pub struct Attempt {
+    pub plan: Plan,
+    pub report: Report,
+    pub involved: Vec<Id>,
+}
+
+/// A new object with the fields of `body`. `namespace` is empty for a cluster-scoped one.
+pub fn object((api_version, kind): (&str, &str), namespace: &str, name: &str, body: Node) -> Node {
+    let mut object = node!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}});
+    if !namespace.is_empty() {
+        object.entry("metadata").set("namespace", namespace);
+    }
+    for (key, value) in body.entries() {
+        object.set(key, value.clone());
+    }
+    object
+}
+
+impl<'t, 'a> Wiring<'t, 'a> {
+    pub fn new(
+        topology: &'t Topology<'a>,
+        environment: &'t Environment,
+        base: &'t Plan,
+        report: Report,
+    ) -> Self {
+        Self {
+            topology,
+            config: topology.config,
+            environment,
+            change: Change::new(topology.install, base),
+            involved: vec![&topology.install[report.subject]],
+            report,
+            has_servers: false,
+        }
+    }
+
+    /// Starts work on `servers`, and returns their consumers.
+    pub fn begin(
+        &mut self,
+        servers: &[&Server<'a>],
+        headline: &'static str,
+    ) -> Vec<&'t Consumer<'a>> {
+        self.headline(headline);
+        self.has_servers = true;
+        let mut consumers: Vec<_> =
+            servers.iter().flat_map(|server| self.topology.consumers_of(server)).collect();
+        consumers.sort_by_key(|consumer| (consumer.object.kind, consumer.object.name));
+        consumers.dedup_by_key(|consumer| consumer.object.id);
+        self.involved.extend(consumers.iter().map(|consumer| consumer.object));
+        for server in servers {
+            self.involved.extend(server.service);
+            self.involved.extend(server.leaf().or(server.earlier).map(|leaf| leaf.object));
+            self.involved.extend(server.backend().map(|container| container.workload.object));
+        }
+        consumers
+    }
+
+    pub fn headline(&mut self, headline: &'static str) {
+        self.report.headline = headline;
+    }
+
+    /// Notes what made a certificate before.
+    pub fn replaces(&mut self, mechanism: String) {
+        self.report.mechanisms.insert(mechanism);
+    }
+
+    /// Adds a warning, which is shown if anything changes.
+    pub fn warn(&mut self, message: String, help: impl Into<String>, evidence: Option<Evidence>) {
+        let warning = Notice::warning(Some(self.report.subject), message).with("help", help);
+        let warning = warning.citing(evidence);
+        if !self.report.warnings.contains(&warning) {
+            self.report.warnings.push(warning);
+        }
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.report.actions.is_empty()
+    }
+
+    pub fn is_removed(&self, object: &Object) -> bool {
+        self.change.is_removed(object)
+    }
+
+    /// The object as it stands so far.
+    pub fn current<'s>(&'s self, object: &'s Object) -> &'s Node {
+        self.change.current(object)
+    }
+
+    fn record(&mut self, verb: Verb, object: Subject, description: &str, because: &Conclusion) {
+        self.report.conclusions.insert(because.clone());
+        let (description, because) = (description.into(), because.clone());
+        self.report.actions.push(Action { verb, object, description, because });
+    }
+
+    /// Runs `edit` on a draft of `object` and, if that changes it, records the action.
+    pub fn edit<T>(
+        &mut self,
+        verb: Verb,
+        object: &Object,
+        description: &str,
+        because: &Conclusion,
+        edit: impl FnOnce(&mut Node) -> T,
+    ) -> T {
+        let draft = self.change.edit(object);
+        let before = draft.clone();
+        let result = edit(draft);
+        if *draft != before {
+            self.record(verb, Subject::of(object), description, because);
+        }
+        result
+    }
+
+    pub fn remove(&mut self, permit: Permit) {
+        if self.change.remove(permit.object()) {
+            self.record(Verb::Remove, Subject::of(permit.object()), "", permit.because());
+        }
+    }
+
+    /// Adds `node`, marked as certwire's, or brings the same object of an earlier run in line with
+    /// it.
+    pub fn emit(
+        &mut self,
+        verb: Verb,
+        mut node: Node,
+        description: &str,
+        because: &Conclusion,
+    ) -> Result<(), Obstacle> {
+        let subject = Subject::of(&Object::new(&node, Origin::default()));
+        let Subject { kind, kind_name, namespace, name } = &subject;
+        if self.is_taken(*kind, namespace, name) || !self.change.claim(*kind, namespace, name) {
+            let other = self.topology.install.get(*kind, namespace, name);
+            let reason = format!("there already is a {kind_name} called {name}");
+            return Err(Obstacle::new(reason, "rename or remove that object")
+                .citing(other.map(|other| Evidence::of(other, "it has that name"))));
+        }
+        if let Some(earlier) = self.earlier(*kind, namespace, name).filter(|own| own.name == name) {
+            self.edit(Verb::Edit, earlier, "brought up to date", because, |draft| {
+                let fields = node.entries().filter(|(key, _)| *key != "metadata");
+                fields.for_each(|(key, value)| draft.set(key, value.clone()));
+            });
+            self.order(earlier, because);
+            return Ok(());
+        }
+        let provider =
+            if self.config.provider == Provider::Offline { "offline" } else { "cert-manager" };
+        annotate(&mut node, PROVIDER_ANNOTATION, Some(provider));
+        for (key, value) in self.ordering() {
+            annotate(&mut node, key, value.as_deref());
+        }
+        self.change.add(node, self.report.subject);
+        self.record(verb, subject, description, because);
+        Ok(())
+    }
+
+    /// Has an object of an earlier run applied no later than the pods that wait for it.
+    fn order(&mut self, earlier: &Object, because: &Conclusion) {
+        let ordering = self.ordering();
+        self.edit(Verb::Edit, earlier, "is applied no later than the pods", because, |draft| {
+            ordering.iter().for_each(|(key, value)| annotate(draft, key, value.as_deref()));
+        });
+    }
+
+    /// The annotations that get a new object applied no later than the pods that wait for it.
+    fn ordering(&self) -> [(&'static str, Option<String>); 4] {
+        let pods = || self.involved.iter().filter(|object| !object.spec()["template"].is_null());
+        let least =
+            |key| pods().filter_map(|pods| pods.annotation(key)?.trim().parse::<i32>().ok()).min();
+        let hook = |key, early: &str| {
+            let mut hooks = pods().filter_map(|pods| pods.annotation(key));
+            hooks
+                .find(|events| events.split(',').any(|event| event.trim() == early))
+                .map(String::from)
+        };
+        let helm = hook(HELM_HOOK, "pre-install");
+        let weight =
+            helm.as_ref().map(|_| least(HELM_WEIGHT).unwrap_or(0).min(0).saturating_sub(1));
+        let wave = least(SYNC_WAVE).filter(|wave| *wave < 0);
+        [
+            (SYNC_WAVE, wave.map(|wave| wave.to_string())),
+            (ARGO_HOOK, hook(ARGO_HOOK, "PreSync")),
+            (HELM_HOOK, helm),
+            (HELM_WEIGHT, weight.map(|weight| weight.to_string())),
+        ]
+    }
+
+    /// The object of this identity, if an earlier run emitted it and it is still there.
+    pub fn earlier(&self, kind: Kind, namespace: &str, name: &str) -> Option<&'a Object<'a>> {
+        self.topology.install.own(kind, namespace, name).filter(|own| !self.is_removed(own))
+    }
+
+    /// Whether this run has emitted an object of this identity.
+    pub fn has_emitted(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        self.change.is_claimed(kind, namespace, name)
+    }
+
+    /// Keeps an object of an earlier run in use, and has it applied no later than the pods.
+    pub fn carry_on(&mut self, earlier: &Object, because: &Conclusion) {
+        self.change.claim(earlier.kind, earlier.namespace, earlier.name);
+        self.order(earlier, because);
+    }
+
+    /// Whether the output has an object of this identity that `emit` may not replace.
+    pub fn is_taken(&self, kind: Kind, namespace: &str, name: &str) -> bool {
+        let other = self.topology.install.get(kind, namespace, name);
+        other.is_some_and(|other| self.keeps(other)) || self.has_emitted(kind, namespace, name)
+    }
+
+    fn keeps(&self, object: &Object) -> bool {
+        !(self.is_removed(object) || (object.is_own() && self.has_servers))
+    }
+
+    /// `name`, or a variant of it if an object of one of these kinds has it.
+    pub fn free_name(&self, kinds: &[Kind], namespace: &str, name: String) -> String {
+        let is_secret_in_use = || {
+            self.topology.issuance.writers(namespace, &name).iter().any(|writer| self.keeps(writer))
+                || !self.topology.secrets.volumes(namespace, &name).is_empty()
+        };
+        let is_taken = kinds.iter().any(|&kind| {
+            self.is_taken(kind, namespace, &name) || (kind == Kind::Secret && is_secret_in_use())
+        });
+        if is_taken { format!("{name}-certwire") } else { name }
+    }
+
+    /// Keeps the change, unless the work failed or rests on objects that are in doubt.
+    pub fn finish(self, worked: Result<(), Obstacle>) -> Attempt {
+        let (install, plan, mut report) =
+            (self.topology.install, self.change.finish(), self.report);
+        let involved = self.involved.iter().map(|object| object.id).collect();
+        if plan.is_empty() && worked.is_ok() {
+            report.actions.clear();
+            return Attempt { plan, report, involved };
+        }
+        let edited = || plan.edits.keys().map(|&id| &install[id]);
+        let removed = || plan.removals.iter().map(|&id| &install[id]);
+        let mut touched = self.involved.iter().copied().chain(edited()).chain(removed());
+        let caveat = touched.find_map(|object| object.caveat.as_ref());
+        let caveat = caveat.or(removed().find_map(|object| object.pinned.as_ref()));
+        let misshapen = (self.involved.iter().copied().chain(edited()))
+            .find_map(|object| Some(Obstacle::mistyped(object, &field::misshapen(object)?)));
+        report.obstacle = caveat.map(Obstacle::from).or(misshapen).or(worked.err());
+        if report.obstacle.is_none() {
+            return Attempt { plan, report, involved };
+        }
+        report.actions.clear();
+        Attempt { plan: Plan::default(), report, involved }
+    }
+}

@@ -1,0 +1,161 @@
+//! Every call reaches a container that opens the issued pair, with one writer for the Secret and
+//! one for the bundle.
+
+use std::collections::HashMap;
+
+use super::comparison::{Comparison, Move};
+use crate::evidence::effects::{self, Effect};
+use crate::evidence::{Evidence, Obstacle};
+use crate::k8s::{Answer, Kind, Object, secret_sources, service};
+use crate::plan::Failure;
+use crate::topology::{Maker, Role, Server, Topology};
+use crate::yaml::Node;
+
+pub fn check(comparison: &Comparison) -> Vec<Failure> {
+    let (after, mut failures) = (comparison.after, Vec::new());
+    let mut templates: HashMap<_, Vec<_>> = HashMap::new();
+    for object in after.install.all(Kind::Other).filter(|_| !comparison.moves.is_empty()) {
+        let found = pod_templates(object.node).into_iter().map(|template| (object, template));
+        templates.entry(object.namespace).or_default().extend(found);
+    }
+    for moved in &comparison.moves {
+        let server = moved.after;
+        let nearby = [server.namespace, ""]
+            .into_iter()
+            .filter_map(|namespace| templates.get(namespace))
+            .flatten();
+        let mut found = other_writers(after, server);
+        found.extend(nearby.filter_map(|&(object, template)| {
+            Some((object, unwired_pods(comparison, moved, object, template)?))
+        }));
+        if found.is_empty() {
+            failures.extend(
+                broken_chain(after, server)
+                    .map(|obstacle| comparison.failure(moved.service, None, obstacle)),
+            );
+        }
+        failures.extend(
+            found.into_iter().map(|(object, obstacle)| {
+                comparison.failure(moved.service, Some(object), obstacle)
+            }),
+        );
+    }
+    failures
+}
+
+/// What would still write the server's Secret or a bundle.
+fn other_writers<'c>(after: &Topology<'c>, server: &Server<'c>) -> Vec<(&'c Object<'c>, Obstacle)> {
+    let name = server.pair.secret.unwrap_or_default();
+    let suppliers = after
+        .secrets
+        .suppliers(server.namespace, name)
+        .into_iter()
+        .filter(|supplier| supplier.writes == Answer::Yes);
+    let mut writers: Vec<_> =
+        suppliers.map(|supplier| (supplier.object, supplier.evidence(name))).collect();
+    for bootstrap in server.bootstraps.iter().filter(|bootstrap| bootstrap.role != Role::CleansUp) {
+        writers.extend(
+            bootstrap
+                .conclusion
+                .evidence()
+                .next()
+                .map(|evidence| (bootstrap.workload.object, evidence)),
+        );
+    }
+    let consumers = after.consumers_of(server);
+    let competes = |effect: &Effect| match effect {
+        Effect::WritesSecret(write) => write.name == name,
+        Effect::PublishesCa(to) => consumers.iter().any(|consumer| consumer.object.name == to.name),
+        _ => false,
+    };
+    for container in server.backend().into_iter().flat_map(|own| own.workload.all_containers()) {
+        let step = effects::of_container(after.install, container)
+            .into_iter()
+            .find(|step| competes(&step.effect));
+        writers.extend(step.map(|step| (container.workload.object, step.evidence)));
+    }
+    let obstacle = |(object, evidence): (&'c Object<'c>, Evidence)| {
+        let reason = format!("{object} may go on writing its Secret or its CA bundle");
+        (
+            object,
+            Obstacle::new(reason, "take that out, or list it under `remove`").citing([evidence]),
+        )
+    };
+    writers.into_iter().map(obstacle).collect()
+}
+
+/// The first link that does not hold, from the consumers to the file that the server opens.
+fn broken_chain<'c>(after: &Topology<'c>, server: &Server<'c>) -> Option<Obstacle> {
+    let fault = match server.maker {
+        Maker::Offline(_) => after
+            .calls_to(server)
+            .any(|(_, call)| !call.has_real_bundle())
+            .then_some("a consumer has no CA"),
+        Maker::CertManager(Some(leaf)) => {
+            let name = leaf.secret_name();
+            let trusts = |consumer| {
+                after
+                    .injection(consumer)
+                    .source()
+                    .is_some_and(|source| after.issuance.may_verify(source, leaf))
+            };
+            let is_trusted = after.consumers_of(server).into_iter().all(|consumer| {
+                trusts(consumer) || (!leaf.is_own() && after.is_self_patched(consumer))
+            });
+            let is_opened = server.pair.secret == Some(name)
+                && server.pair.mount.as_ref().is_none_or(|mount| mount.sub_path().is_none())
+                && server
+                    .backend()
+                    .is_some_and(|own| server.pair.unissued_file(own, name).is_none());
+            [
+                (is_trusted, "a consumer does not trust its CA"),
+                (leaf.covers(&server.host()), "its Certificate lacks its name"),
+                (
+                    after.issuance.writers(leaf.namespace, name).len() == 1,
+                    "two Certificates write its Secret",
+                ),
+                (is_opened, "it does not open the issued pair"),
+            ]
+            .into_iter()
+            .find_map(|(holds, fault)| (!holds).then_some(fault))
+        }
+        _ => Some("it does not serve with the issued pair"),
+    };
+    let reason = format!("in the planned output, {}", fault?);
+    let evidence = server.made_by.evidence().chain(server.pair.conclusion.evidence());
+    Some(
+        Obstacle::new(reason, "run `certwire render --explain` to see what was concluded")
+            .citing(evidence),
+    )
+}
+
+/// The pod templates in a resource whose kind certwire does not edit.
+fn pod_templates(node: &Node) -> Vec<&Node> {
+    if node["spec"]["containers"].is_sequence() {
+        return vec![node];
+    }
+    node.children().flat_map(pod_templates).collect()
+}
+
+/// Why pods of `template` that the server's Service selects would not serve the issued pair.
+fn unwired_pods(
+    comparison: &Comparison,
+    moved: &Move,
+    object: &Object,
+    template: &Node,
+) -> Option<Obstacle> {
+    let (server, labels) = (moved.after, &template["metadata"]["labels"]);
+    let is_selected =
+        service::selector(server.service?).entries().all(|(key, value)| labels[key] == *value);
+    let mut sources =
+        template["spec"]["volumes"].items().iter().flat_map(|volume| secret_sources(0, volume));
+    let has_pair = sources.any(|source| Some(source.name()) == server.pair.secret);
+    // Pods that have the Secret are fine as they are, if the server's own pods were.
+    let needs_edit = comparison.plan.edits.contains_key(&moved.before.backend()?.workload.id());
+    (is_selected && (needs_edit || !has_pair)).then(|| {
+        let reason =
+            format!("the pods of {object} serve it too, and certwire does not edit that kind");
+        let evidence = Evidence::at(object, labels, "the Service selects these labels");
+        Obstacle::new(reason, "give them the same change by hand").citing([evidence])
+    })
+}

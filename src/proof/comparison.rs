@@ -1,0 +1,109 @@
+//! The input and the planned output side by side.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::evidence::{Evidence, Obstacle, Witness, mentions};
+use crate::k8s::{Id, Object};
+use crate::plan::{Failure, Plan};
+use crate::topology::{Maker, Server, Topology};
+
+pub struct Comparison<'c> {
+    pub before: &'c Topology<'c>,
+    pub after: &'c Topology<'c>,
+    pub plan: &'c Plan,
+    /// The servers whose certificate changes hands.
+    pub moves: Vec<Move<'c>>,
+    /// The objects of the output that something may act on.
+    pub remaining: Vec<&'c Object<'c>>,
+    /// For each object of the output, its id in the input or, for a new one, its neighbour's.
+    origins: Vec<Id>,
+}
+
+pub struct Move<'c> {
+    pub before: &'c Server<'c>,
+    pub after: &'c Server<'c>,
+    /// Its Service, in the input.
+    pub service: Id,
+}
+
+impl<'c> Comparison<'c> {
+    pub fn new(
+        before: &'c Topology<'c>,
+        after: &'c Topology<'c>,
+        plan: &'c Plan,
+        origins: Vec<Id>,
+    ) -> Self {
+        let live = mentions::remaining(before, &|object| plan.removals.contains(&object.id));
+        let live: HashSet<_> = live.iter().map(|object| object.id).collect();
+        let mut comparison =
+            Self { before, after, plan, moves: Vec::new(), remaining: Vec::new(), origins };
+        let stays = |object: &&Object| {
+            comparison.is_new(object.id) || live.contains(&comparison.origin(object.id))
+        };
+        comparison.remaining = after.install.objects().iter().filter(stays).collect();
+
+        let identity = |server: &Server<'c>| {
+            let container = server.backend()?;
+            let workload = container.workload.object;
+            Some((
+                server.service?.namespace,
+                server.service?.name,
+                server.port,
+                workload.kind,
+                workload.name,
+                container.name(),
+            ))
+        };
+        let later: HashMap<_, _> =
+            after.servers.iter().filter_map(|server| Some((identity(server)?, server))).collect();
+        let moved = |before: &'c Server<'c>| {
+            let after = *later.get(&identity(before)?)?;
+            comparison.changes_hands(before, after).then_some(Move {
+                before,
+                after,
+                service: before.service?.id,
+            })
+        };
+        comparison.moves = before.servers.iter().filter_map(moved).collect();
+        comparison
+    }
+
+    fn changes_hands(&self, before: &Server<'c>, after: &Server<'c>) -> bool {
+        let is_removed = |object: &Object| self.plan.removals.contains(&object.id);
+        if before.bootstraps.iter().any(|bootstrap| is_removed(bootstrap.workload.object)) {
+            return true;
+        }
+        match (before.maker, after.maker) {
+            (Maker::CertManager(_), Maker::CertManager(_))
+            | (Maker::Offline(_), Maker::Offline(_)) => false,
+            (_, Maker::CertManager(_) | Maker::Offline(_)) => true,
+            _ => self.before.calls_to(before).any(|(consumer, call)| {
+                let now = self.plan.current(consumer.object);
+                now["metadata"]["annotations"] != *consumer.object.annotations()
+                    || now.at(&call.path) != call.node
+            }),
+        }
+    }
+
+    /// The id in the input of an object of the output.
+    pub fn origin(&self, id: Id) -> Id {
+        self.origins[id.index()]
+    }
+
+    pub fn is_new(&self, id: Id) -> bool {
+        id.index() + self.plan.additions.len() >= self.origins.len()
+    }
+
+    /// A failure that follows from `cause` in the input. `affected` and the obstacle's evidence are
+    /// objects of the output.
+    pub fn failure(&self, cause: Id, affected: Option<&Object>, mut obstacle: Obstacle) -> Failure {
+        let translate = |evidence: &mut Evidence| {
+            let Witness::Object { id, .. } = &mut evidence.witness else { return true };
+            let is_old = !self.is_new(*id);
+            *id = self.origin(*id);
+            is_old
+        };
+        obstacle.evidence.retain_mut(translate);
+        Failure { cause, affected: affected.map(|object| self.origin(object.id)), obstacle }
+    }
+}

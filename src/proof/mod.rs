@@ -1,0 +1,14 @@
+//! The proof: one general test of a planned output, with no knowledge of how it was planned.
+//!
+//! The output is read as an install of its own, and compared with the input.
+
+mod calls;
+mod comparison;
+mod findings;
+mod immutable;
+mod keys;
+mod old_ca;
+mod references;
+mod run;
+
+pub use run::prove;

@@ -1,0 +1,78 @@
+//! Nothing that remains refers to a removed object.
+
+use std::collections::{HashMap, HashSet};
+
+use super::comparison::Comparison;
+use crate::evidence::lexicon::Words;
+use crate::evidence::mentions::{self, Target};
+use crate::evidence::{Evidence, Obstacle, text};
+use crate::k8s::{Id, Kind, Object, Workload};
+use crate::plan::Failure;
+
+pub fn check(comparison: &Comparison) -> Vec<Failure> {
+    let Comparison { before, after, plan, .. } = comparison;
+    let exists = |Target { kind, namespace, name }: &Target| {
+        after.install.resolve(*kind, namespace, name).is_some()
+            || (*kind == Kind::Secret && !after.issuance.writers(namespace, name).is_empty())
+    };
+    let removed = plan.removals.iter().map(|&id| &before.install[id]);
+    let removed = removed.filter(|object| Target::all(object).all(|target| !exists(&target)));
+    let removed = removed.flat_map(|object| Target::all(object).map(|target| (object.id, target)));
+    // A Secret that a Job made is gone too, if the new pair goes into another.
+    let abandoned = comparison.moves.iter().filter_map(|moved| {
+        let target = Target {
+            kind: Kind::Secret,
+            namespace: moved.before.namespace,
+            name: moved.before.pair.secret?,
+        };
+        (!exists(&target)).then_some((moved.service, target))
+    });
+    let (causes, targets): (Vec<Id>, Vec<_>) = removed.chain(abandoned).unzip();
+    let found = mentions::find(&targets, &comparison.remaining).into_iter().filter_map(|mention| {
+        let (referrer, Target { kind, name, .. }) =
+            (&after.install[mention.referrer], targets[mention.target]);
+        let reason = format!("{referrer} refers to {} {name}, which would be gone", kind.name());
+        let obstacle =
+            Obstacle::new(reason, "take that reference out").citing([mention.evidence(referrer)]);
+        (!referrer.is_own())
+            .then(|| comparison.failure(causes[mention.target], Some(referrer), obstacle))
+    });
+    found.chain(selected_jobs(comparison)).collect()
+}
+
+/// Commands that pick a removed Job by a label, as `kubectl wait job -l app=setup` does.
+fn selected_jobs(comparison: &Comparison) -> Vec<Failure> {
+    let Comparison { before, after, plan, .. } = comparison;
+    let labels = |job: &Object| -> Vec<_> {
+        let all =
+            job.labels().entries().chain(job.spec()["template"]["metadata"]["labels"].entries());
+        all.map(|(key, value)| (job.namespace.to_owned(), format!("{key}={}", value.text())))
+            .collect()
+    };
+    let kept: HashSet<_> = after.install.all(Kind::Job).flat_map(labels).collect();
+    let removed = before.install.all(Kind::Job).filter(|job| plan.removals.contains(&job.id));
+    let mut lost: HashMap<_, _> =
+        removed.flat_map(|job| labels(job).into_iter().map(move |label| (label, job))).collect();
+    lost.retain(|label, _| !kept.contains(label));
+    let mut failures = Vec::new();
+    for container in
+        after.workloads.all().filter(|_| !lost.is_empty()).flat_map(Workload::all_containers)
+    {
+        let (object, passages) = (container.workload.object, text::arguments(container));
+        let selected = passages.iter().find_map(|passage| {
+            let mut terms = passage.text.trim_start_matches("-l").split(',');
+            terms.find_map(|term| {
+                Some((passage, *lost.get(&(object.namespace.into(), term.into()))?))
+            })
+        });
+        if let Some((passage, job)) = selected
+            && passages.iter().any(|passage| Words::of(passage.text).has("job"))
+        {
+            let reason = format!("{object} selects {job} by a label, and that Job would be gone");
+            let evidence = Evidence::at(object, passage.node, "it has the Job's label");
+            let obstacle = Obstacle::new(reason, "take that reference out").citing([evidence]);
+            failures.push(comparison.failure(job.id, Some(object), obstacle));
+        }
+    }
+    failures
+}

@@ -1,0 +1,18 @@
+//! The kinds of test that a rule can consist of.
+
+use super::context::Context;
+use super::finding::Finding;
+use super::webhook::Webhook;
+use crate::k8s::{Certificate, Consumer};
+use crate::topology::Server;
+
+/// A test, by what it is run on.
+pub(super) enum Check {
+    Consumer(fn(&Context, &Consumer) -> Option<Finding>),
+    Server(fn(&Context, &Server) -> Option<Finding>),
+    Webhook(fn(&Context, &Webhook) -> Option<Finding>),
+    /// Each Certificate that a server or a consumer depends on.
+    Certificate(fn(&Context, Certificate) -> Option<Finding>),
+    /// Once, for a rule that needs an index of its own.
+    Install(fn(&Context) -> Vec<Finding>),
+}

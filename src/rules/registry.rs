@@ -1,0 +1,47 @@
+//! The list of all rules.
+
+use super::check::Check;
+use super::rule::Rule;
+
+macro_rules! registry {
+    ($($module:ident,)*) => { &[$((&super::$module::RULE, super::$module::CHECKS)),*] };
+}
+
+pub static ALL: &[(&Rule, &[Check])] = registry![
+    blocked_webhook_port,
+    bootstrap_lacks_permission,
+    cert_manager_cycle,
+    certgen_job,
+    competing_rotator,
+    contested_ca_bundle,
+    control_plane_interception,
+    csr_deployer,
+    dangling_ca_injection,
+    dangling_service,
+    inline_private_key,
+    insecure_api_service,
+    invalid_inline_certificate,
+    late_certificate,
+    leaf_outlives_ca,
+    long_common_name,
+    missing_auth_delegation,
+    missing_ca_source,
+    missing_server_auth,
+    placeholder_ca_bundle,
+    san_mismatch,
+    self_blocking_webhook,
+    self_signed_leaf,
+    shared_secret_name,
+    sub_path_certificate,
+    unmounted_certificate,
+    unreadable_key,
+    unresolved_placeholder,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {
+    ALL.iter().map(|(rule, _)| *rule)
+}
+
+pub fn names() -> Vec<&'static str> {
+    all().map(|rule| rule.name).collect()
+}

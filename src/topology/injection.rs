@@ -1,0 +1,60 @@
+//! What cainjector makes of a consumer's annotations.
+
+use crate::evidence::Facts;
+use crate::k8s::consumer::INJECT_CA_FROM_SECRET;
+use crate::k8s::{Certificate, Consumer, INJECT_CA_FROM};
+use crate::placeholder;
+
+#[derive(Clone, Copy)]
+pub enum Injection<'a> {
+    /// It is not asked to inject.
+    None,
+    From(Certificate<'a>),
+    /// A `$(VAR)` or a scaffold's marker.
+    Unresolved,
+    /// Not `namespace/name`.
+    Malformed,
+    /// Well formed, but no Certificate in the input has that name.
+    Outside {
+        namespace: &'a str,
+        name: &'a str,
+    },
+    /// A Secret that no Certificate in the input writes, the cluster's CA, or a `${VAR}`.
+    Elsewhere,
+}
+
+impl<'a> Injection<'a> {
+    pub fn source(self) -> Option<Certificate<'a>> {
+        match self {
+            Self::From(certificate) => Some(certificate),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Facts<'a> {
+    pub fn injection(&self, consumer: &Consumer<'a>) -> Injection<'a> {
+        let first = consumer
+            .active_injectors()
+            .next()
+            .filter(|(key, _)| key.starts_with("cert-manager.io/"));
+        let Some((key, value)) = first else { return Injection::None };
+        let value = value.text();
+        if placeholder::is_unresolved(value) {
+            return Injection::Unresolved;
+        }
+        let named = value
+            .split_once('/')
+            .filter(|(namespace, name)| !namespace.is_empty() && !name.is_empty());
+        let found = named.and_then(|(namespace, name)| match key {
+            INJECT_CA_FROM_SECRET => self.issuance.writers(namespace, name).first().copied(),
+            _ => self.issuance.certificate(namespace, name),
+        });
+        match (found, named) {
+            (Some(certificate), _) => Injection::From(certificate),
+            _ if key != INJECT_CA_FROM || placeholder::is_deferred(value) => Injection::Elsewhere,
+            (None, Some((namespace, name))) => Injection::Outside { namespace, name },
+            (None, None) => Injection::Malformed,
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Whether a workload does nothing but look after one server's certificate.
+
+use std::collections::BTreeMap;
+
+use super::candidate::Candidate;
+use super::endpoint::Endpoint;
+use crate::evidence::effects::Effect;
+use crate::evidence::{Evidence, Facts, lexicon};
+use crate::k8s::permissions::{Grant, Request, WRITE};
+use crate::k8s::{Kind, Workload};
+
+/// What a workload that only looks after a certificate may need to write.
+const CERTIFICATE_RESOURCES: [&str; 11] = [
+    "secrets",
+    "certificatesigningrequests",
+    "signers",
+    "mutatingwebhookconfigurations",
+    "validatingwebhookconfigurations",
+    "apiservices",
+    "customresourcedefinitions",
+    "events",
+    "leases",
+    "podsecuritypolicies",
+    "securitycontextconstraints",
+];
+
+/// Volumes that do not outlast the pod, and hold no credentials of their own.
+const PLAIN_VOLUMES: [&str; 6] =
+    ["name", "emptyDir", "configMap", "downwardAPI", "projected", "secret"];
+
+/// How it is known that a workload does nothing else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The user's `remove` lists it.
+    User,
+    Recipe,
+    /// Each of its commands is understood.
+    Understood,
+    /// It is one unknown program, whose arguments and rights all point at this certificate.
+    Converging,
+    /// It is not known: it may do other work.
+    Unknown,
+}
+
+/// An object that a workload changes, or may.
+#[derive(Debug, Clone)]
+pub struct Reach {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+    pub evidence: Evidence,
+}
+
+pub struct Assessment {
+    pub purpose: Purpose,
+    /// The purpose holds only if all of these belong to the group that is wired.
+    pub reach: Vec<Reach>,
+    pub supporting: Vec<Evidence>,
+    pub opposing: Vec<Evidence>,
+}
+
+/// By namespace and name, the Secrets that pods need and that nothing is known to make.
+pub type Unexplained<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Evidence>>;
+
+impl Reach {
+    fn new(kind: Kind, namespace: &str, name: &str, evidence: Evidence) -> Self {
+        Self { kind, namespace: namespace.into(), name: name.into(), evidence }
+    }
+}
+
+impl Assessment {
+    pub fn vouched(purpose: Purpose, evidence: Evidence) -> Self {
+        Self { purpose, reach: Vec::new(), supporting: vec![evidence], opposing: Vec::new() }
+    }
+}
+
+/// Judges one candidate against one server.
+pub struct Assessor<'f, 'a> {
+    pub facts: &'f Facts<'a>,
+    pub endpoint: &'f Endpoint<'a>,
+    /// The names that the server's Secret has had.
+    pub secrets: &'f [&'a str],
+    pub candidate: &'f Candidate<'a>,
+    pub unexplained: &'f Unexplained<'a>,
+}
+
+impl<'a> Assessor<'_, 'a> {
+    pub fn assess(&self) -> Assessment {
+        let steps = &self.candidate.steps;
+        let mut assessment = match &steps[..] {
+            [only] if only.effect == Effect::Opaque => self.converge(),
+            _ => Assessment {
+                purpose: Purpose::Understood,
+                reach: self.changes(),
+                supporting: Vec::new(),
+                opposing: (steps.iter().filter(|step| !step.effect.is_understood()))
+                    .map(|step| step.evidence.clone())
+                    .collect(),
+            },
+        };
+        assessment.opposing.extend(self.other_inputs());
+        if !assessment.opposing.is_empty() {
+            assessment.purpose = Purpose::Unknown;
+        }
+        assessment
+    }
+
+    fn workload(&self) -> Workload<'a> {
+        self.candidate.workload
+    }
+
+    /// What its commands are seen to change.
+    fn changes(&self) -> Vec<Reach> {
+        let mut reach = Vec::new();
+        for step in self.candidate.steps.iter() {
+            let mut add = |kind, namespace: &str, name: &str| {
+                reach.push(Reach::new(kind, namespace, name, step.evidence.clone()));
+            };
+            match &step.effect {
+                Effect::WritesSecret(write) => add(Kind::Secret, &write.namespace, &write.name),
+                Effect::Deletes { kind, namespace, name } => add(*kind, namespace, name),
+                Effect::PublishesCa(to) => {
+                    let exists = |kind| self.facts.install.resolve(kind, "", &to.name).is_some();
+                    let kinds =
+                        [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration];
+                    if !to.is_implied || exists(to.kind) || !kinds.into_iter().any(exists) {
+                        add(to.kind, "", &to.name);
+                    }
+                    to.secret
+                        .iter()
+                        .for_each(|(namespace, name)| add(Kind::Secret, namespace, name));
+                }
+                _ => {}
+            }
+        }
+        reach
+    }
+
+    /// Credentials and storage, which making a certificate has no use for.
+    fn other_inputs(&self) -> Vec<Evidence> {
+        let workload = self.workload();
+        let stored = workload.volumes().iter().filter_map(|volume| {
+            let (source, _) = volume.entries().find(|(key, _)| !PLAIN_VOLUMES.contains(key))?;
+            Some(Evidence::at(workload.object, volume, format!("it has a {source} volume")))
+        });
+        let mounted = workload.secret_sources().map(|source| (source.node, source.name()));
+        let read = workload.secret_variables().map(|node| (node, node["name"].text()));
+        let foreign = mounted.chain(read).filter(|(_, name)| !self.secrets.contains(name));
+        let foreign = foreign.map(|(node, name)| {
+            Evidence::at(workload.object, node, format!("it reads Secret {name}"))
+        });
+        stored.chain(foreign).collect()
+    }
+
+    /// Narrow rights alone prove nothing, since a Job needs none to run `psql`.
+    fn converge(&self) -> Assessment {
+        let (facts, candidate, object) = (self.facts, self.candidate, self.workload().object);
+        let permissions = facts.rbac.permissions(self.workload());
+        let consumers = facts.consumers_of(self.endpoint);
+        let server_names = consumers.iter().flat_map(|consumer| consumer.object.names());
+        let ties = [
+            (candidate.naming(self.secrets.iter().copied()), "the Secret"),
+            (candidate.naming(self.endpoint.names().into_iter().chain(server_names)), "the server"),
+        ];
+        let mut opposing = Vec::new();
+        let mut oppose = |fact: String| opposing.push(Evidence::of(object, fact));
+        for (_, what) in ties.iter().filter(|(tie, _)| tie.is_none()) {
+            oppose(format!("neither its arguments nor its `resourceNames` name {what}"));
+        }
+        if facts.rbac.has_unseen_rights(self.workload()) {
+            oppose("its rights are not all in the input".into());
+        }
+        if !(candidate.says_certificates
+            || permissions.may_approve_csrs()
+            || permissions.intends_to_register(&WRITE))
+        {
+            oppose("nothing about it says that it makes certificates".into());
+        }
+        let programs =
+            self.workload().all_containers().flat_map(|own| own.command_line().program());
+        if let Some(name) =
+            programs.chain([object.name]).find(|name| lexicon::says_other_work(name))
+        {
+            oppose(format!("the name `{name}` speaks of other work"));
+        }
+        if self
+            .workload()
+            .all_containers()
+            .flat_map(|own| own.words())
+            .any(|word| word.contains("://"))
+        {
+            oppose("it is given a URL".into());
+        }
+        if self.workload().all_containers().count() > 1 {
+            oppose("it has several containers".into());
+        }
+        for service in facts.services_of(self.workload()) {
+            opposing.push(Evidence::of(service, format!("{service} leads to it")));
+        }
+        opposing.extend(
+            permissions.grants.iter().filter(|grant| goes_further(grant)).map(Evidence::grant),
+        );
+        opposing.extend(permissions.absent_roles.iter().map(|binding| {
+            Evidence::of(binding, format!("{binding} grants a role that is not in the input"))
+        }));
+        Assessment {
+            purpose: Purpose::Converging,
+            reach: self.possible_changes(),
+            supporting: ties.into_iter().filter_map(|(tie, _)| tie.cloned()).collect(),
+            opposing,
+        }
+    }
+
+    /// What an unknown program may work on, going by its arguments and its rights.
+    fn possible_changes(&self) -> Vec<Reach> {
+        let (facts, namespace) = (self.facts, self.workload().object.namespace);
+        let permissions = facts.rbac.permissions(self.workload());
+        let mut reach = Vec::new();
+        for (name, evidence) in &self.candidate.names {
+            let is_service = facts.install.resolve(Kind::Service, namespace, name).is_some();
+            let is_secret = facts.secrets.is_missing(namespace, name);
+            let kinds = [(is_service, Kind::Service), (is_secret, Kind::Secret)];
+            let named = kinds.into_iter().filter(|(is_named, _)| *is_named);
+            reach
+                .extend(named.map(|(_, kind)| Reach::new(kind, namespace, name, evidence.clone())));
+        }
+        reach.sort_by(|one, other| one.name.cmp(&other.name));
+        for (grant, kind) in
+            permissions.grants.iter().flat_map(|grant| Kind::CONSUMERS.map(|kind| (grant, kind)))
+        {
+            let writes = |name: &&str| {
+                WRITE.iter().any(|verb| grant.allows(verb, Request::consumer(kind, name)))
+            };
+            let names = grant.rule["resourceNames"].strings().filter(writes);
+            reach.extend(names.map(|name| Reach::new(kind, "", name, Evidence::grant(grant))));
+        }
+        let bindings = permissions.grants.iter().map(|grant| grant.binding.namespace);
+        let is_everywhere = permissions.may_write(Request::secret("", ""));
+        let namespaces: Vec<_> = if is_everywhere {
+            self.unexplained.keys().copied().collect()
+        } else {
+            bindings.collect()
+        };
+        let needed = namespaces.into_iter().flat_map(|namespace| {
+            let secrets = self.unexplained.get(namespace).into_iter().flatten();
+            secrets.map(move |(name, evidence)| (namespace, *name, evidence))
+        });
+        // One is enough to keep the workload, and the others would only lengthen the message.
+        let mut creatable = needed.filter(|(namespace, name, _)| {
+            !self.secrets.contains(name)
+                && permissions.allows("create", Request::secret(namespace, name))
+        });
+        reach.extend(creatable.next().map(|(namespace, name, evidence)| {
+            Reach::new(Kind::Secret, namespace, name, evidence.clone())
+        }));
+        reach
+    }
+}
+
+/// Whether a rule allows a write that looking after a certificate does not need.
+fn goes_further(grant: &Grant) -> bool {
+    let (verbs, resources) = (&grant.rule["verbs"], &grant.rule["resources"]);
+    let only_reads = verbs.strings().all(|verb| matches!(verb, "get" | "list" | "watch"));
+    let installs_crds =
+        resources.lists("customresourcedefinitions") && (verbs.lists("create") || verbs.lists("*"));
+    let mut written = resources.strings().filter_map(|resource| resource.split('/').next());
+    !only_reads
+        && (installs_crds || written.any(|resource| !CERTIFICATE_RESOURCES.contains(&resource)))
+}

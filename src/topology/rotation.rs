@@ -1,0 +1,112 @@
+//! The fourth stage: the running workloads that may manage a server's certificate themselves.
+
+use super::bootstrap::{Bootstrap, may_write_consumers};
+use super::candidate::{Candidate, Candidates};
+use super::endpoint::Endpoint;
+use super::pair::Pair;
+use super::switch::{self, Switch};
+use crate::evidence::{Evidence, Facts};
+use crate::k8s::permissions::{REGISTRATIONS, Request, WRITE};
+use crate::k8s::{Answer, Consumer, Container, Kind, Workload, secret};
+use crate::path::parent_dir;
+
+pub struct Rotation<'a> {
+    /// Long-running workloads that have the rights to manage the certificate.
+    pub rotators: Vec<Workload<'a>>,
+    /// Those of the server and of its rotators.
+    pub switches: Vec<Switch<'a>>,
+    /// The rights of each rotator.
+    pub evidence: Vec<Evidence>,
+}
+
+impl<'a> Rotation<'a> {
+    /// The switches to set because the server would otherwise fight cert-manager for its pair.
+    pub fn competing_switches(&self) -> Vec<&Switch<'a>> {
+        let all = || self.switches.iter().filter(|switch| switch.governs == Answer::Yes);
+        let is_on = all().any(|switch| switch.is_visible && !switch.is_off);
+        let is_off = all().any(|switch| switch.is_off && !switch.change.removes());
+        // A recipe's switch that is absent from the manifests is on by default.
+        let is_on_by_default =
+            !self.rotators.is_empty() && !is_off && all().any(|switch| !switch.change.removes());
+        all().filter(|switch| !switch.is_off && (is_on || is_on_by_default)).collect()
+    }
+}
+
+pub fn find<'a>(
+    facts: &Facts<'a>,
+    candidates: &Candidates<'a>,
+    endpoint: &Endpoint<'a>,
+    pair: &Pair<'a>,
+    bootstraps: &[Bootstrap<'a>],
+) -> Rotation<'a> {
+    let mut rotators = Vec::new();
+    if let Some(container) = endpoint.backend() {
+        let volumes =
+            pair.secret.iter().flat_map(|name| facts.secrets.volumes(endpoint.namespace, name));
+        rotators.push(container.workload);
+        rotators.extend(volumes.map(|(workload, _)| workload));
+        rotators.extend(companions(facts, candidates, endpoint, pair, bootstraps.is_empty()));
+    }
+    rotators.sort_by_key(|workload| (workload.object.kind, workload.object.name));
+    rotators.dedup_by_key(|workload| workload.id());
+    let signing = Request::cluster("certificates.k8s.io", "certificatesigningrequests");
+    rotators.retain(|&workload| {
+        let permissions = facts.rbac.permissions(workload);
+        let is_server = endpoint.backend().is_some_and(|own| own.workload.id() == workload.id());
+        !workload.is_batch()
+            && (is_server || !endpoint.ignores(workload.object))
+            && bootstraps.iter().all(|bootstrap| bootstrap.workload.id() != workload.id())
+            && (permissions.intends(&["create"], signing)
+                || may_write_consumers(facts, endpoint, permissions))
+    });
+    let kinds = REGISTRATIONS.into_iter().chain([Kind::CustomResourceDefinition]);
+    let requests: Vec<_> = kinds.map(|kind| Request::consumer(kind, "")).chain([signing]).collect();
+    let evidence = rotators.iter().filter_map(|&workload| {
+        let permissions = facts.rbac.permissions(workload);
+        requests.iter().find_map(|&request| permissions.grant(&WRITE, request)).map(Evidence::grant)
+    });
+    let evidence = evidence.collect();
+    Rotation { switches: switch::all(facts, endpoint, pair, &rotators), rotators, evidence }
+}
+
+/// Workloads other than the server that name its Secret or, if `is_unclaimed`, seem meant to fill
+/// it.
+fn companions<'a>(
+    facts: &Facts<'a>,
+    candidates: &Candidates<'a>,
+    endpoint: &Endpoint<'a>,
+    pair: &Pair<'a>,
+    is_unclaimed: bool,
+) -> Vec<Workload<'a>> {
+    let (Some(name), namespace) = (pair.secret, endpoint.namespace) else { return Vec::new() };
+    let names = pair.secret_names(facts, namespace);
+    let mut found: Vec<_> =
+        names.iter().flat_map(|name| candidates.naming(namespace, name)).collect();
+    // A shared namespace is full of broad rights. So rights alone count only if nothing else
+    // accounts for the Secret, and the workload's image comes from the server's publisher.
+    let inline = facts.install.get(Kind::Secret, namespace, name);
+    if is_unclaimed
+        && inline.is_none_or(|inline| secret::is_empty(inline) || inline.is_own())
+        && facts.issuance.writers(namespace, name).iter().all(|writer| writer.is_own())
+    {
+        let (consumers, own) = (facts.consumers_of(endpoint), endpoint.backend().map(publisher));
+        let intends = |Candidate { workload, .. }: &&Candidate<'a>| {
+            let permissions = facts.rbac.permissions(*workload);
+            let writes = |Consumer { object, .. }: &&Consumer| {
+                object.kind != Kind::CustomResourceDefinition
+                    && permissions
+                        .intends(&["update", "patch"], Request::consumer(object.kind, object.name))
+            };
+            workload.containers().any(|container| Some(publisher(container)) == own)
+                && permissions.may_write(Request::secret(namespace, name))
+                && consumers.iter().any(writes)
+        };
+        found.extend(candidates.unknown_in(namespace).into_iter().filter(intends));
+    }
+    found.into_iter().map(|candidate| candidate.workload).collect()
+}
+
+/// An image's repository without its last element.
+fn publisher(container: Container<'_>) -> &str {
+    parent_dir(container.image().0)
+}

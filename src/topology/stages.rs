@@ -1,0 +1,64 @@
+//! Runs the stages in order, and holds their result.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+
+use super::bootstrap::Finder;
+use super::candidate::Candidates;
+use super::server::Server;
+use super::{endpoint, group, maker, pair, rotation};
+use crate::config::{Config, Recipe};
+use crate::evidence::Facts;
+use crate::k8s::{Consumer, Id, Install};
+
+/// The one graph behind render, check and graph.
+pub struct Topology<'a> {
+    facts: Facts<'a>,
+    /// Sorted by Service.
+    pub servers: Vec<Server<'a>>,
+    groups: Vec<Vec<usize>>,
+    servers_by_consumer: HashMap<Id, Vec<usize>>,
+}
+
+impl<'a> Topology<'a> {
+    pub fn new(install: &'a Install<'a>, config: &'a Config, recipes: &'a [Recipe]) -> Self {
+        let facts = Facts::new(install, config, recipes);
+        let endpoints = endpoint::all(&facts);
+        let candidates = Candidates::new(&facts, &endpoints);
+        let pairs: Vec<_> =
+            endpoints.iter().map(|endpoint| pair::locate(&facts, &candidates, endpoint)).collect();
+        let finder = Finder::new(&facts, &candidates, &endpoints, &pairs);
+        let mut servers = Vec::new();
+        for (endpoint, pair) in endpoints.into_iter().zip(pairs) {
+            let bootstraps = finder.bootstraps(&endpoint, &pair);
+            let rotation = rotation::find(&facts, &candidates, &endpoint, &pair, &bootstraps);
+            let making = maker::identify(&facts, &endpoint, &pair, &bootstraps, &rotation);
+            servers.push(Server::new(endpoint, pair, bootstraps, rotation, making));
+        }
+        let mut servers_by_consumer: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, server) in servers.iter().enumerate() {
+            for consumer in facts.consumers_of(server) {
+                servers_by_consumer.entry(consumer.object.id).or_default().push(index);
+            }
+        }
+        Self { groups: group::all(&servers), facts, servers, servers_by_consumer }
+    }
+
+    /// The sets of servers that must be wired together or not at all. None is empty.
+    pub fn groups(&self) -> impl Iterator<Item = Vec<&Server<'a>>> {
+        self.groups.iter().map(|group| group.iter().map(|&index| &self.servers[index]).collect())
+    }
+
+    pub fn servers_of(&self, consumer: &Consumer) -> impl Iterator<Item = &Server<'a>> {
+        let indexes = self.servers_by_consumer.get(&consumer.object.id);
+        indexes.into_iter().flatten().map(|&index| &self.servers[index])
+    }
+}
+
+impl<'a> Deref for Topology<'a> {
+    type Target = Facts<'a>;
+
+    fn deref(&self) -> &Facts<'a> {
+        &self.facts
+    }
+}
