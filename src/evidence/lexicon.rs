@@ -249,21 +249,11 @@ pub fn says_certificates(name: &str) -> bool {
 
 /// Whether a name speaks of work that has nothing to do with making a certificate.
 pub fn says_other_work(name: &str) -> bool {
-    Words::of(name).has_any(&[
-        "backup",
-        "restore",
-        "migrate",
-        "migration",
-        "seed",
-        "schema",
-        "test",
-        "report",
-        "export",
-        "sync",
-        "copy",
-        "database",
-        "db",
-    ])
+    const WORK: &str = "admin alert audit backup backups check copy database db expiry export import \
+        migrate migration migrations monitor notify password report restore schema seed sync test \
+        upload verify";
+    let words = Words::of(name);
+    WORK.split(' ').any(|word| words.has(word))
 }
 
 /// Whether a name says that its certificate is for something other than serving the API server.
@@ -280,6 +270,11 @@ pub fn says_webhook(name: &str) -> bool {
 pub fn says_sidecar(name: &str) -> bool {
     let words = Words::of(name);
     words.has_any(&SIDECARS) && !words.has("inject")
+}
+
+/// Whether a kind is one that terminates TLS for clients outside the cluster.
+pub fn says_ingress(kind: &str) -> bool {
+    Words::of(kind).has_any(&["ingress", "gateway", "route", "proxy"])
 }
 
 /// Whether a field that names a Secret says that the Secret is written there.

@@ -174,7 +174,9 @@ impl<'a> Search<'_, 'a> {
             let candidates: Vec<_> = match own {
                 "" => namespaces.values().flatten().collect(),
                 _ => {
-                    let named = near.iter().copied().chain([own, ""]).collect::<HashSet<_>>();
+                    let beside = namespaces_in(site.parent);
+                    let named: HashSet<_> =
+                        near.iter().copied().chain(beside).chain([own, ""]).collect();
                     named.iter().filter_map(|name| namespaces.get(name)).flatten().collect()
                 }
             };
@@ -232,6 +234,13 @@ impl<'a> Site<'_, 'a> {
     }
 }
 
+/// The values of fields such as `targetNamespace` and `namespaces`.
+fn namespaces_in(parent: &Node) -> impl Iterator<Item = &str> {
+    let is_namespace = |field: &str| field.trim_end_matches('s').ends_with("amespace");
+    let values = parent.entries().filter(move |(field, _)| is_namespace(field));
+    values.flat_map(|(_, value)| value.as_str().into_iter().chain(value.strings()))
+}
+
 /// Whether `field`, below `path`, says something about the object itself.
 fn declares(object: &Object, path: &[&str], field: &str) -> bool {
     match (path.last().copied(), field) {
@@ -265,6 +274,8 @@ mod tests {
         for text in [
             resource("spec: {auth: {serviceAccountRef: {name: minter}}}"),
             resource("spec: {runAs: minter}"),
+            resource("spec: {serviceAccounts: [minter], boundNamespaces: [shop]}")
+                .replace("name: a", "name: a, namespace: depot"),
             resource("users: ['system:serviceaccount:shop:minter']"),
             "{apiVersion: v1, kind: Secret, metadata: {name: token, annotations: {kubernetes.io/service-account.name: minter}}}".into(),
             job("token", &shell("kubectl create token --sa minter")),

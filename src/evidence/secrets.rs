@@ -138,9 +138,10 @@ impl<'a> Secrets<'a> {
         name: &'a Node,
     ) {
         let fields = Words::of(&path[path.len().saturating_sub(2)..].join("."));
+        let namespace = parent["namespace"].as_str().unwrap_or(object.namespace);
         if let Some(key) = parent["key"].as_str().filter(|_| !fields.has("map")) {
             let reference = KeyReference { reader: object, node: parent, key: Some(key) };
-            let secret = self.identity(object, name.text());
+            let secret = (namespace, self.current_name(namespace, name.text()));
             return self.key_references.entry(secret).or_default().push(reference);
         }
         let is_shim = SHIM_ANNOTATIONS.iter().any(|key| object.annotation(key).is_some());
@@ -153,9 +154,9 @@ impl<'a> Secrets<'a> {
             || (is_secret && is_output)
             || (is_about_secrets(object) && (is_output || is_secret || fields.has("metadata")))
         {
-            self.supply(object, name, Answer::Yes);
+            self.supply_in(namespace, object, name, Answer::Yes);
         } else if is_secret && is_custom(object) {
-            self.supply(object, name, Answer::Unknown);
+            self.supply_in(namespace, object, name, Answer::Unknown);
         }
     }
 
@@ -170,8 +171,18 @@ impl<'a> Secrets<'a> {
     }
 
     fn supply(&mut self, object: &'a Object<'a>, node: &'a Node, writes: Answer) {
+        self.supply_in(object.namespace, object, node, writes);
+    }
+
+    fn supply_in(
+        &mut self,
+        namespace: &'a str,
+        object: &'a Object<'a>,
+        node: &'a Node,
+        writes: Answer,
+    ) {
         if let Some(name) = node.as_str() {
-            let secret = self.identity(object, name);
+            let secret = (namespace, self.current_name(namespace, name));
             self.suppliers.entry(secret).or_default().push(Supplier { object, node, writes });
         }
     }

@@ -6,6 +6,7 @@ mod calls;
 mod comparison;
 mod findings;
 mod immutable;
+mod ingress;
 mod keys;
 mod old_ca;
 mod references;

@@ -3,7 +3,7 @@
 use time::OffsetDateTime;
 
 use super::comparison::Comparison;
-use super::{calls, findings, immutable, keys, old_ca, references};
+use super::{calls, findings, immutable, ingress, keys, old_ca, references};
 use crate::k8s::Install;
 use crate::plan::{Failure, Plan};
 use crate::topology::Topology;
@@ -15,7 +15,14 @@ pub fn prove(before: &Topology, plan: &Plan, now: OffsetDateTime) -> Vec<Failure
     let install = Install::new(objects, &before.config.namespace);
     let after = Topology::new(&install, before.config, before.recipes);
     let comparison = Comparison::new(before, &after, plan, origins);
-    let parts = [immutable::check, references::check, keys::check, old_ca::check, calls::check];
+    let parts = [
+        immutable::check,
+        references::check,
+        keys::check,
+        old_ca::check,
+        ingress::check,
+        calls::check,
+    ];
     let mut failures: Vec<_> = parts.iter().flat_map(|check| check(&comparison)).collect();
     failures.extend(findings::check(&comparison, now));
     failures

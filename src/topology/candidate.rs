@@ -10,6 +10,9 @@ use crate::evidence::{Evidence, Facts, lexicon, text};
 use crate::k8s::permissions::{REGISTRATIONS, Request, WRITE};
 use crate::k8s::{Container, Workload};
 
+/// How many of the namespaces that one workload names are followed, so that the index stays small.
+const MAX_NAMESPACES: usize = 8;
+
 pub struct Candidate<'a> {
     pub workload: Workload<'a>,
     /// What its containers do, in order.
@@ -93,17 +96,19 @@ impl<'a> Candidates<'a> {
     pub fn new(facts: &Facts<'a>, endpoints: &[Endpoint<'a>]) -> Self {
         let serving: HashSet<_> =
             endpoints.iter().filter_map(|found| Some(found.backend()?.workload.id())).collect();
+        let namespaces: HashSet<_> = endpoints.iter().map(|endpoint| endpoint.namespace).collect();
         let mut candidates =
             Self { all: Vec::new(), by_name: HashMap::new(), by_namespace: HashMap::new() };
         for workload in facts.workloads.all().filter(|found| !serving.contains(&found.id())) {
             if workload.is_batch() || could_act(facts, workload) {
-                candidates.add(Candidate::new(facts, workload));
+                candidates.add(Candidate::new(facts, workload), &namespaces);
             }
         }
         candidates
     }
 
-    fn add(&mut self, candidate: Candidate<'a>) {
+    /// `served` is the namespaces that have a server.
+    fn add(&mut self, candidate: Candidate<'a>, served: &HashSet<&str>) {
         let (index, namespace) = (self.all.len(), candidate.workload.object.namespace);
         let changed = candidate.effects().filter_map(|effect| match effect {
             Effect::WritesSecret(write) => Some((&*write.namespace, &*write.name)),
@@ -117,7 +122,17 @@ impl<'a> Candidates<'a> {
             _ => None,
         });
         let sources = sources.map(|(namespace, name)| (&**namespace, &**name));
-        let named = candidate.names.keys().map(|name| (namespace, *name));
+        // It may be told to work in another namespace than its own.
+        let mut others: Vec<_> = candidate
+            .names
+            .keys()
+            .copied()
+            .filter(|name| *name != namespace && served.contains(name))
+            .collect();
+        others.sort_unstable();
+        let namespaces = others.into_iter().take(MAX_NAMESPACES).chain([namespace]);
+        let named = namespaces
+            .flat_map(|namespace| candidate.names.keys().map(move |name| (namespace, *name)));
         for (namespace, name) in changed.chain(sources).chain(named) {
             self.by_name.entry((namespace.into(), name.into())).or_default().push(index);
         }

@@ -158,9 +158,16 @@ impl<'a> Assessor<'_, 'a> {
         let permissions = facts.rbac.permissions(self.workload());
         let consumers = facts.consumers_of(self.endpoint);
         let server_names = consumers.iter().flat_map(|consumer| consumer.object.names());
+        // A server is often called after its namespace, and a namespace ties it to no one server.
+        let server_names = self
+            .endpoint
+            .names()
+            .into_iter()
+            .chain(server_names)
+            .filter(|name| *name != self.endpoint.namespace);
         let ties = [
             (candidate.naming(self.secrets.iter().copied()), "the Secret"),
-            (candidate.naming(self.endpoint.names().into_iter().chain(server_names)), "the server"),
+            (candidate.naming(server_names), "the server"),
         ];
         let mut opposing = Vec::new();
         let mut oppose = |fact: String| opposing.push(Evidence::of(object, fact));
@@ -176,20 +183,19 @@ impl<'a> Assessor<'_, 'a> {
         {
             oppose("nothing about it says that it makes certificates".into());
         }
-        let programs =
-            self.workload().all_containers().flat_map(|own| own.command_line().program());
-        if let Some(name) =
-            programs.chain([object.name]).find(|name| lexicon::says_other_work(name))
-        {
-            oppose(format!("the name `{name}` speaks of other work"));
-        }
-        if self
-            .workload()
-            .all_containers()
-            .flat_map(|own| own.words())
-            .any(|word| word.contains("://"))
-        {
-            oppose("it is given a URL".into());
+        for container in self.workload().all_containers() {
+            let line = container.command_line();
+            let settings = line.settings.iter().map(|setting| setting.name.as_str());
+            let mut names = [object.name].into_iter().chain(line.program()).chain(settings);
+            if let Some(name) = names.find(|name| lexicon::says_other_work(name)) {
+                oppose(format!("the name `{name}` speaks of other work"));
+            }
+            if container.words().any(|word| word.contains("://")) {
+                oppose("it is given a URL".into());
+            }
+            if !container.node["envFrom"].items().is_empty() {
+                oppose("it takes further settings with `envFrom`".into());
+            }
         }
         if self.workload().all_containers().count() > 1 {
             oppose("it has several containers".into());

@@ -137,12 +137,21 @@ fn an_unknown_program_goes_when_its_arguments_and_rights_converge() {
         .and(&job("certs", "args: [--secret=hook-cert, --service=hook]"))
         .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]));
     assert!(wired(&install, "").names("Job").is_empty());
-    for further in ["--url=postgres://db", "--and=password"] {
-        let needs_password = job("db", "args: []").swap("setup", "default")
-            + "      volumes: [{name: p, secret: {secretName: password}}]\n";
+    for further in ["--url=postgres://db", "--and=login", "--run-migrations"] {
+        let needs_login = job("db", "args: []").swap("setup", "default")
+            + "      volumes: [{name: p, secret: {secretName: login}}]\n";
         let other = install.swap("--service=hook", &format!("--service=hook, '{further}'"));
-        declined(&other.and(&needs_password), "", &["Job shop/certs"]);
+        let bystander = if further.contains("login") { &needs_login } else { "" };
+        declined(&other.and(bystander), "", &["Job shop/certs"]);
     }
+}
+
+#[test]
+fn a_job_in_another_namespace_is_seen() {
+    let remote = job("certs", "args: [--namespace=shop, --secret=hook-cert]")
+        .and(&account("setup", &[WRITES_SECRETS]))
+        .swap("namespace: shop", "namespace: tools");
+    wired_by_hint(&base().and(&remote), &["remove: [Job/tools/certs]"]);
 }
 
 #[test]
@@ -165,12 +174,12 @@ fn a_job_that_may_do_other_work_is_never_removed() {
     );
 
     let database = job("db", "args: []").swap("setup", "default")
-        + "      volumes: [{name: p, secret: {secretName: password}}]\n";
+        + "      volumes: [{name: p, secret: {secretName: login}}]\n";
     let both = base()
-        .and(&job("certs", "args: [hook, hook-cert, password]"))
+        .and(&job("certs", "args: [hook, hook-cert, login]"))
         .and(&database)
         .and(&account("setup", &[WRITES_SECRETS]));
-    declined(&both, "", &["may also work on Secret password"]);
+    declined(&both, "", &["may also work on Secret login"]);
 
     // Without the right to write it, a Job that names the Secret only reads it.
     assert_eq!(wired(&install.and(&account("setup", &[])), "").names("Job"), ["init"]);

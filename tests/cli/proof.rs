@@ -72,6 +72,16 @@ fn an_old_ca_that_a_pod_can_read_stops_the_change() {
 }
 
 #[test]
+fn a_secret_that_an_ingress_presents_is_not_replaced() {
+    let ingress = |name| {
+        resource("Ingress", &format!("{{tls: [{{secretName: {name}}}]}}"))
+            .swap("example.com", "networking.k8s.io")
+    };
+    declined(&base().and(&ingress("hook-cert")), "", &["Ingress shop/other presents Secret"]);
+    wired(&base().and(&ingress("public")), "");
+}
+
+#[test]
 fn an_edit_that_the_api_server_would_refuse_is_not_planned() {
     let probe = job("probe", "args: []").swap("setup", "default")
         + "      volumes: [{name: trust, secret: {secretName: hook-cert, items: [{key: ca, path: ca}]}}]\n";
