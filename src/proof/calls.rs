@@ -102,7 +102,8 @@ fn broken_chain<'c>(after: &Topology<'c>, server: &Server<'c>) -> Option<Obstacl
             let is_trusted = after.consumers_of(server).into_iter().all(|consumer| {
                 trusts(consumer) || (!leaf.is_own() && after.is_self_patched(consumer))
             });
-            let is_opened = server.pair.secret == Some(name)
+            // A server that reads through the API, and names no Secret, takes the issued one.
+            let is_opened = server.pair.secret.map_or(server.pair.through_api, |own| own == name)
                 && server.pair.mount.as_ref().is_none_or(|mount| mount.sub_path().is_none())
                 && server
                     .backend()

@@ -12,7 +12,7 @@ use crate::evidence::effects::{Effect, SecretWrite, Step};
 use crate::evidence::{Conclusion, Evidence, Facts};
 use crate::k8s::permissions::{Permissions, Request, WRITE};
 use crate::k8s::rbac::Account;
-use crate::k8s::{Answer, Consumer, Kind, Workload, secret};
+use crate::k8s::{Answer, Consumer, Id, Kind, Workload, secret};
 
 #[derive(Clone)]
 pub struct Bootstrap<'a> {
@@ -57,6 +57,8 @@ pub struct Finder<'f, 'a> {
     unexplained: Unexplained<'a>,
     /// The accounts of long-running workloads.
     running: HashSet<Account<'a>>,
+    /// The workloads that some server's recipe accounts for.
+    known: HashSet<Id>,
 }
 
 impl<'f, 'a> Finder<'f, 'a> {
@@ -68,7 +70,10 @@ impl<'f, 'a> Finder<'f, 'a> {
     ) -> Self {
         let running = facts.workloads.all().filter(|workload| !workload.is_batch());
         let running = running.map(|workload| facts.rbac.account(workload)).collect();
-        let mut finder = Self { facts, candidates, unexplained: Unexplained::new(), running };
+        let (unexplained, known) = (Unexplained::new(), HashSet::new());
+        let mut finder = Self { facts, candidates, unexplained, running, known };
+        let known = endpoints.iter().flat_map(|endpoint| finder.known_to_recipe(endpoint));
+        finder.known = known.map(|(candidate, _)| candidate.workload.id()).collect();
         let by_recipe: HashSet<_> = (endpoints.iter().zip(pairs))
             .filter(|(endpoint, _)| !finder.known_to_recipe(endpoint).is_empty())
             .filter_map(|(endpoint, pair)| Some((endpoint.namespace, pair.secret?)))
@@ -344,6 +349,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         };
         if !(is_suspect && permissions.may_write(request) && self.is_unexplained(endpoint, pair))
             || workload.waits_for_secret(name)
+            || self.known.contains(&workload.id())
         {
             return None;
         }

@@ -208,3 +208,11 @@ fn an_init_container_goes_only_if_it_does_nothing_else() {
     let run = wired_by_hint(&further, &["init container certs", "other work"]);
     assert!(run.pod().get("initContainers").is_none());
 }
+
+#[test]
+fn a_deployer_that_a_recipe_accounts_for_is_no_suspect_for_its_neighbour() {
+    let deployer = include_str!("../../examples/cache-deployer/install.yaml");
+    let run = wired(&base().and(&deployer.swap("namespace: pipelines", "namespace: shop")), "");
+    assert_eq!(run.names("Deployment"), ["cache-server", "hook"]);
+    assert_eq!(run.injected_from(), "shop/hook-ca");
+}

@@ -72,3 +72,9 @@ fn a_kept_deployer_gets_just_the_verbs_that_it_lacks() {
     );
     assert_eq!(render(&with_certgen(), "bootstrap: keep").stdout, with_certgen());
 }
+
+#[test]
+fn a_server_that_reads_through_the_api_need_not_name_its_secret() {
+    let run = wired(&base().unmounted(), "services: [{name: shop/hook, secretAccess: api}]");
+    assert_eq!(run.get("Role", "hook-tls-reader")["rules"][0]["resourceNames"][0], "hook-tls");
+}
