@@ -5,7 +5,7 @@ use super::leaf::Leaf;
 use super::mounts::Placement;
 use super::notice::Notice;
 use super::wiring::Wiring;
-use super::{cert_manager, gate, mounts, offline};
+use super::{cert_manager, mounts, offline};
 use crate::config::{ExtraCertificate, Provider, Usage};
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::{Container, Kind, Workload};
@@ -94,13 +94,10 @@ pub fn issue<'a>(
         ));
     }
     if wiring.config.provider == Provider::Offline {
-        let permit = earlier.and_then(|own| gate::superseded(own.object, &because));
-        permit.into_iter().for_each(|permit| wiring.remove(permit));
+        wiring.retire(earlier.map(|own| own.object), &because);
         return offline::issue(wiring, &[leaf], &[]).map(drop);
     }
-    let minted = wiring.earlier(Kind::Secret, namespace, name);
-    let permit = minted.and_then(|own| gate::superseded(own, &because));
-    permit.into_iter().for_each(|permit| wiring.remove(permit));
+    wiring.retire(wiring.earlier(Kind::Secret, namespace, name), &because);
     if wiring.is_taken(Kind::Secret, namespace, name) {
         return Err(Obstacle::new(
             format!("there already is a Secret called {name}"),

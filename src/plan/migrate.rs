@@ -6,13 +6,12 @@ use super::leaf::Leaf;
 use super::rbac::Earlier;
 use super::wiring::Wiring;
 use super::{
-    bootstrap, cert_manager, consumers, gate, keys, leaf, mounts, offline, preflight, rbac,
-    switches,
+    bootstrap, cert_manager, consumers, keys, leaf, mounts, offline, preflight, rbac, switches,
 };
 use crate::config::Provider;
 use crate::evidence::secrets::SERVICE_CA_ANNOTATIONS;
 use crate::evidence::{Conclusion, Evidence, Obstacle};
-use crate::k8s::{Kind, Object, secret};
+use crate::k8s::{Kind, secret};
 use crate::topology::{Maker, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -66,16 +65,6 @@ fn warn_about_reloading(wiring: &mut Wiring, server: &Server) {
     }
 }
 
-fn retire<'a>(
-    wiring: &mut Wiring<'_, 'a>,
-    objects: impl IntoIterator<Item = &'a Object<'a>>,
-    because: &Conclusion,
-) {
-    for permit in objects.into_iter().filter_map(|object| gate::superseded(object, because)) {
-        wiring.remove(permit);
-    }
-}
-
 /// Takes away the vendor's objects and annotations that held or asked for the old certificate.
 fn retire_maker<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
     let topology = wiring.topology;
@@ -97,7 +86,7 @@ fn retire_maker<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
     });
     let secrets = [server.pair.secret, server.ca_secret()].into_iter().flatten().filter_map(named);
     let all = unused.chain(secrets).chain(server.leaf().map(|leaf| leaf.object));
-    retire(wiring, all.filter(|object| !object.is_own()), &server.made_by);
+    wiring.retire(all.filter(|object| !object.is_own()), &server.made_by);
 }
 
 /// Takes away what an earlier run emitted for these servers and `leaves` do not carry on.
@@ -118,7 +107,7 @@ fn retire_earlier_output<'a>(
         });
         let minted = stale.filter_map(|name| wiring.earlier(Kind::Secret, server.namespace, name));
         let all: Vec<_> = minted.chain(certificate.map(|own| own.object)).collect();
-        retire(wiring, all, &server.made_by);
+        wiring.retire(all, &server.made_by);
     }
 }
 

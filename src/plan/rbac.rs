@@ -1,7 +1,6 @@
 //! Adds the RBAC that a server lacks, limited to the objects that it needs.
 
 use super::action::Verb;
-use super::gate;
 use super::wiring::{Wiring, object};
 use crate::config::SecretAccess;
 use crate::evidence::{Conclusion, Obstacle};
@@ -182,8 +181,6 @@ fn withdraw(wiring: &mut Wiring, (namespace, name): (&str, &str), because: &Conc
         .filter(|&kind| !wiring.has_emitted(kind, namespace, name))
         .collect::<Vec<_>>()
     {
-        let permit =
-            wiring.earlier(kind, namespace, name).and_then(|own| gate::superseded(own, because));
-        permit.into_iter().for_each(|permit| wiring.remove(permit));
+        wiring.retire(wiring.earlier(kind, namespace, name), because);
     }
 }

@@ -5,7 +5,7 @@ use time::OffsetDateTime;
 use super::action::{Action, Report, Subject, Verb};
 use super::change::Change;
 use super::edits::{Plan, annotate};
-use super::gate::Permit;
+use super::gate::{self, Permit};
 use super::notice::Notice;
 use crate::config::{Config, Provider};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
@@ -156,6 +156,17 @@ impl<'t, 'a> Wiring<'t, 'a> {
     pub fn remove(&mut self, permit: Permit) {
         if self.change.remove(permit.object()) {
             self.record(Verb::Remove, Subject::of(permit.object()), "", permit.because());
+        }
+    }
+
+    /// Removes those of `objects` that the new pair supersedes.
+    pub fn retire(
+        &mut self,
+        objects: impl IntoIterator<Item = &'a Object<'a>>,
+        because: &Conclusion,
+    ) {
+        for permit in objects.into_iter().filter_map(|object| gate::superseded(object, because)) {
+            self.remove(permit);
         }
     }
 

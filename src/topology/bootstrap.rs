@@ -72,12 +72,13 @@ impl<'f, 'a> Finder<'f, 'a> {
         let running = running.map(|workload| facts.rbac.account(workload)).collect();
         let (unexplained, known) = (Unexplained::new(), HashSet::new());
         let mut finder = Self { facts, candidates, unexplained, running, known };
-        let known = endpoints.iter().flat_map(|endpoint| finder.known_to_recipe(endpoint));
-        finder.known = known.map(|(candidate, _)| candidate.workload.id()).collect();
-        let by_recipe: HashSet<_> = (endpoints.iter().zip(pairs))
-            .filter(|(endpoint, _)| !finder.known_to_recipe(endpoint).is_empty())
-            .filter_map(|(endpoint, pair)| Some((endpoint.namespace, pair.secret?)))
-            .collect();
+        let mut by_recipe = HashSet::new();
+        for (endpoint, pair) in endpoints.iter().zip(pairs) {
+            for (candidate, _) in finder.known_to_recipe(endpoint) {
+                finder.known.insert(candidate.workload.id());
+                by_recipe.extend(pair.secret.map(|name| (endpoint.namespace, name)));
+            }
+        }
         for ((namespace, name), evidence) in facts.secrets.missing() {
             if !by_recipe.contains(&(namespace, name)) && !finder.has_maker(namespace, name) {
                 finder.unexplained.entry(namespace).or_default().insert(name, evidence);

@@ -5,7 +5,7 @@ use crate::config::{self, Existing};
 use crate::evidence::Obstacle;
 use crate::plan::rbac::{self, Earlier};
 use crate::plan::wiring::Wiring;
-use crate::plan::{bootstrap, gate, harden, keys, preflight};
+use crate::plan::{bootstrap, harden, keys, preflight};
 use crate::topology::{Role, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -24,8 +24,7 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     for server in servers {
         // The vendor's new release brings a Certificate of its own.
         let earlier = server.earlier.filter(|_| server.leaf().is_some_and(|leaf| !leaf.is_own()));
-        let permit = earlier.and_then(|own| gate::superseded(own.object, &server.made_by));
-        permit.into_iter().for_each(|permit| wiring.remove(permit));
+        wiring.retire(earlier.map(|own| own.object), &server.made_by);
     }
     for &leaf in &leaves {
         let is_served = |server: &&Server| server.leaf().is_some_and(|own| own.id == leaf.id);
