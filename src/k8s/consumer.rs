@@ -1,8 +1,10 @@
 //! Consumers: the objects that tell the API server whom to call and which CA to trust.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use super::field::Field;
+use super::namesake::{LostCall, Namesakes};
 use super::{Install, Kind, Object, secret};
 use crate::pki;
 use crate::placeholder;
@@ -10,12 +12,13 @@ use crate::yaml::{Node, Step};
 
 pub const INJECT_CA_FROM: &str = "cert-manager.io/inject-ca-from";
 pub const INJECT_CA_FROM_SECRET: &str = "cert-manager.io/inject-ca-from-secret";
+pub const INJECT_API_SERVER_CA: &str = "cert-manager.io/inject-apiserver-ca";
 
 /// The annotations that ask for a `caBundle`. cainjector heeds only the first of its three.
 const INJECTORS: [&str; 6] = [
     INJECT_CA_FROM_SECRET,
     INJECT_CA_FROM,
-    "cert-manager.io/inject-apiserver-ca",
+    INJECT_API_SERVER_CA,
     "service.beta.openshift.io/inject-cabundle",
     "service.alpha.openshift.io/inject-cabundle",
     RETIRED_INJECTOR,
@@ -36,7 +39,7 @@ pub struct Call<'a> {
     pub node: &'a Node,
     /// The admission webhook that it belongs to.
     pub webhook: Option<&'a Node>,
-    /// `None` for a `url`.
+    /// `None` for a `url`, and for the API server itself.
     pub service: Option<Reference<'a>>,
 }
 
@@ -84,6 +87,12 @@ impl Call<'_> {
         matches!(self.bundle(), Bundle::Absent | Bundle::Placeholder)
     }
 
+    /// Whether it goes to `default/kubernetes`, as a webhook that an aggregated API serves does.
+    /// The API server calls itself with credentials and a CA of its own.
+    pub fn is_to_api_server(&self) -> bool {
+        is_api_server(&self.node["service"])
+    }
+
     pub fn skips_verification(&self) -> bool {
         self.node["insecureSkipTLSVerify"].is_true()
     }
@@ -98,9 +107,27 @@ impl<'a> Consumer<'a> {
 
     /// The injection annotations that are switched on.
     pub fn active_injectors(&self) -> impl Iterator<Item = (&'static str, &'a Node)> + use<'a> {
-        self.injectors().filter(|(key, value)| {
-            *key != RETIRED_INJECTOR && !matches!(value.text(), "" | "none" | "false")
+        self.injectors().filter(|&(key, value)| match key {
+            _ if key == RETIRED_INJECTOR => false,
+            _ if placeholder::is_deferred(value.text()) => true,
+            INJECT_CA_FROM | INJECT_CA_FROM_SECRET => !is_blank(value),
+            INJECT_API_SERVER_CA => value.text() == "true",
+            _ => value.text().eq_ignore_ascii_case("true"),
         })
+    }
+
+    /// The blank annotations that hide one which is switched on. cainjector takes the first that
+    /// is present, whatever its value.
+    pub fn blank_injectors(&self) -> impl Iterator<Item = &'static str> + use<'a> {
+        let hidden = self.active_injectors().next().map(|(key, _)| key);
+        let hidden = hidden.filter(|key| key.starts_with("cert-manager.io/"));
+        let keys = self.injectors().map(|(key, _)| key);
+        keys.take_while(move |&key| hidden.is_some_and(|hidden| hidden != key))
+    }
+
+    /// Whether it is a CRD with one version, whose conversion webhook is never called.
+    pub fn converts_nothing(&self) -> bool {
+        self.object.spec()["versions"].items().len() == 1
     }
 
     /// In seconds, how long the API server waits for one of its webhooks.
@@ -120,28 +147,38 @@ impl<'a> Consumer<'a> {
     }
 }
 
+/// What charts write into an injection annotation when cert-manager is turned off.
+fn is_blank(value: &Node) -> bool {
+    matches!(value.text(), "" | "none" | "false")
+}
+
+fn is_api_server(service: &Node) -> bool {
+    (service["namespace"].text(), service["name"].text()) == ("default", "kubernetes")
+}
+
 pub fn all<'a>(install: &'a Install<'a>) -> Vec<Consumer<'a>> {
     let services = Services::new(install);
     let consumer = |object: &'a Object<'a>| {
         let call = |(path, webhook): (Vec<_>, _)| {
             let node = object.node.at(&path);
-            let service =
-                node["service"].is_mapping().then(|| services.reference(object, &node["service"]));
-            (service.is_some() || !node["url"].is_null()).then_some(Call {
-                path,
-                node,
-                webhook,
-                service,
-            })
+            let written = Some(&node["service"]).filter(|service| service.is_mapping());
+            let service = written.filter(|service| !is_api_server(service));
+            let service = service.map(|service| services.reference(object, service));
+            let is_call = written.is_some() || !node["url"].is_null();
+            is_call.then_some(Call { path, node, webhook, service })
         };
         Consumer { object, calls: client_configs(object).into_iter().filter_map(call).collect() }
     };
-    Kind::CONSUMERS
-        .into_iter()
-        .flat_map(|kind| install.all(kind))
-        .map(consumer)
-        .filter(|consumer| !consumer.calls.is_empty())
-        .collect()
+    let objects = Kind::CONSUMERS.into_iter().flat_map(|kind| install.all(kind));
+    let mut all: Vec<_> = objects.map(consumer).filter(|found| !found.calls.is_empty()).collect();
+    services.follow_namesakes(&mut all);
+    all
+}
+
+/// The `service` of each of an object's calls, as it is written.
+pub fn written_services<'a>(object: &Object<'a>) -> impl Iterator<Item = &'a Node> + use<'a> {
+    let (node, paths) = (object.node, client_configs(object).into_iter());
+    paths.map(move |(path, _)| &node.at(&path)["service"]).filter(|service| service.is_mapping())
 }
 
 fn client_configs<'a>(object: &Object<'a>) -> Vec<(Vec<Step<'static>>, Option<&'a Node>)> {
@@ -194,6 +231,38 @@ impl<'a> Services<'a> {
 
     fn only(&self, name: &str) -> Option<&'a Object<'a>> {
         self.by_name.get(name).filter(|services| services.len() == 1).map(|services| services[0])
+    }
+
+    /// Points each call that names the wrong namespace at the Service that it means.
+    fn follow_namesakes(&self, consumers: &mut [Consumer<'a>]) {
+        let reached = |consumer: &Consumer| -> HashSet<_> {
+            let references = consumer.calls.iter().filter_map(|call| call.service.as_ref());
+            references.filter_map(|reference| Some(reference.object?.id)).collect()
+        };
+        let called: HashSet<_> = consumers.iter().flat_map(reached).collect();
+        let namesakes = LazyCell::new(|| Namesakes::new(self.install, called));
+        for consumer in consumers {
+            let source = consumer.object.annotation(INJECT_CA_FROM);
+            let siblings = reached(consumer);
+            for call in &mut consumer.calls {
+                let lost = call.service.as_ref().filter(|found| found.object.is_none());
+                let Some(&Reference { namespace, name, port, .. }) = lost else { continue };
+                let is_open = placeholder::is_deferred(namespace) || namespace.contains("{{");
+                let namesake = self.only(name).filter(|found| found.name == name && !is_open);
+                let Some(namesake) = namesake else { continue };
+                let lost = LostCall {
+                    host: format!("{name}.{namespace}.svc"),
+                    port: if let Field::Value(port) = port { port } else { 443 },
+                    source: source.and_then(|source| source.split_once('/')),
+                    bundle: call.bundle().into_certificates(),
+                    has_sibling: siblings.contains(&namesake.id),
+                };
+                if namesakes.is_meant(&lost, namesake) {
+                    let object = Some(namesake);
+                    call.service = Some(Reference { namespace, name, port, object, stale: true });
+                }
+            }
+        }
     }
 
     fn reference(&self, consumer: &Object, node: &'a Node) -> Reference<'a> {

@@ -8,6 +8,7 @@ pub mod field;
 mod install;
 mod issuance;
 mod kind;
+mod namesake;
 mod namespace;
 mod object;
 pub mod permissions;

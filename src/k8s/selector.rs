@@ -54,6 +54,16 @@ pub fn selects(selector: &Node, labels: &Labels) -> Answer {
     equalities.chain(requirements).map(answer).min().unwrap_or(Answer::Yes)
 }
 
+/// As [`selects`], but a selector that asks for a label which is not seen selects nothing: nobody
+/// opts in by accident.
+pub fn selects_unless_opt_in(selector: &Node, labels: &Labels) -> Answer {
+    let as_seen = || selects(selector, &Labels { complete: true, ..labels.clone() });
+    match selects(selector, labels) {
+        Answer::Unknown => as_seen().min(Answer::Unknown),
+        answer => answer,
+    }
+}
+
 fn expression(requirement: &Node) -> Option<Expression> {
     let key = requirement["key"].text().to_owned();
     let values: BTreeSet<_> = requirement["values"].strings().map(String::from).collect();

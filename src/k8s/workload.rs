@@ -51,6 +51,21 @@ impl<'a> Workload<'a> {
         &self.object.node.at(self.template)["metadata"]["labels"]
     }
 
+    pub fn pod_annotations(self) -> &'a Node {
+        &self.object.node.at(self.template)["metadata"]["annotations"]
+    }
+
+    /// Whether nodes or the cluster need it: it has a system priority, or is a network plugin.
+    fn is_critical(self) -> bool {
+        let installs_plugin = |volume: &Node| {
+            let path = volume["hostPath"]["path"].text().trim_end_matches('/');
+            path.ends_with("/cni/net.d") || path.ends_with("/cni/bin")
+        };
+        let priority = self.pod()["priorityClassName"].text();
+        matches!(priority, "system-node-critical" | "system-cluster-critical")
+            || (self.object.kind == Kind::DaemonSet && self.volumes().iter().any(installs_plugin))
+    }
+
     pub fn service_account(self) -> &'a str {
         let names = ["serviceAccountName", "serviceAccount"].map(|field| self.pod()[field].text());
         names.into_iter().find(|name| !name.is_empty()).unwrap_or("default")
@@ -74,6 +89,8 @@ impl<'a> Workload<'a> {
 pub struct Workloads<'a> {
     all: Vec<Workload<'a>>,
     by_label: HashMap<(&'a str, &'a str, &'a str), Vec<usize>>,
+    running: HashMap<&'a str, Vec<Workload<'a>>>,
+    critical: Vec<Workload<'a>>,
 }
 
 impl<'a> Workloads<'a> {
@@ -98,7 +115,22 @@ impl<'a> Workloads<'a> {
                     .push(index);
             }
         }
-        Self { all, by_label }
+        let (mut running, mut critical) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for &workload in all.iter().filter(|workload| !workload.is_batch()) {
+            running.entry(workload.object.namespace).or_default().push(workload);
+            critical.extend(workload.is_critical().then_some(workload));
+        }
+        Self { all, by_label, running, critical }
+    }
+
+    /// The long-running workloads in `namespace`.
+    pub fn running_in(&self, namespace: &str) -> &[Workload<'a>] {
+        self.running.get(namespace).map_or(&[], Vec::as_slice)
+    }
+
+    /// The long-running workloads, in any namespace, that nodes or the cluster need.
+    pub fn critical(&self) -> &[Workload<'a>] {
+        &self.critical
     }
 
     pub fn all(&self) -> impl Iterator<Item = Workload<'a>> {

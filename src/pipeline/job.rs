@@ -120,7 +120,8 @@ impl<'a> Job<'a> {
                 .map(|finding| identity(finding, &after))
                 .collect();
             for finding in &mut findings {
-                finding.fixed_by_render = !remaining.contains(&identity(finding, topology.install));
+                finding.fixed_by_render = !finding.is_intended
+                    && !remaining.contains(&identity(finding, topology.install));
             }
         }
         Ok(findings)

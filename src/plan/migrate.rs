@@ -47,6 +47,7 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     uncalled.dedup_by_key(|server| server.qualified_name());
     uncalled.into_iter().try_for_each(|server| consumers::generate(wiring, server, &trust))?;
     servers.iter().for_each(|server| warn_about_reloading(wiring, server));
+    servers.iter().for_each(|server| super::scope::warn_about_cycle(wiring, server));
     Ok(())
 }
 

@@ -1,15 +1,16 @@
 //! Lets the webhooks that the user names skip some namespaces.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::action::Verb;
 use super::notice::Notice;
 use super::wiring::Wiring;
-use crate::config::Scope;
-use crate::evidence::Conclusion;
+use crate::config::{Provider, Scope};
+use crate::evidence::{Conclusion, Evidence};
 use crate::k8s::{Answer, Call, Consumer};
-use crate::topology::Topology;
 use crate::topology::admission::{Dependent, NAME_LABEL, Request};
+use crate::topology::{Server, Topology};
 use crate::yaml::{Node, node};
 
 /// The consumers with a webhook that `scope` names.
@@ -66,7 +67,7 @@ pub fn exclusions<'a>(
             .servers_of(consumer)
             .filter(|server| server.service.map(|own| own.id) == service);
         let found = servers
-            .map(|server| Some(&**server))
+            .map(Some)
             .chain([None])
             .flat_map(|server| topology.interceptions(webhook, server));
 
@@ -79,6 +80,43 @@ pub fn exclusions<'a>(
         }
     }
     namespaces
+}
+
+/// Warns if `server`, which is about to need cert-manager, also stands in cert-manager's way.
+pub fn warn_about_cycle<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
+    if wiring.config.provider != Provider::CertManager || server.is_on_cert_manager() {
+        return;
+    }
+    let (topology, namespace) = (wiring.topology, wiring.config.cert_manager_namespace.as_str());
+    let blocking = topology.calls_to(server).filter_map(|(consumer, call)| {
+        let webhook = call.webhook.filter(|webhook| consumer.fails_closed(webhook))?;
+        let found = topology.interceptions(webhook, Some(server)).into_iter();
+        let blocked = found.filter(|found| found.dependent == Dependent::CertManager);
+        let answer = blocked.map(|found| found.answer).max()?;
+        let is_excluded = exclusions(topology, consumer, call).contains(namespace);
+        (!is_excluded).then_some((consumer.object, webhook, answer))
+    });
+    let blocking: Vec<_> = blocking.collect();
+    let Some(&(object, first, answer)) = blocking.iter().min_by_key(|found| Reverse(found.2))
+    else {
+        return;
+    };
+    let entry = |(_, webhook, _): &(_, &Node, _)| {
+        format!("\n- webhook: {}\n  excludeNamespaces: [{namespace}]", webhook["name"].text())
+    };
+    let verb = if answer == Answer::Yes { "must" } else { "may have to" };
+    wiring.warn(
+        format!(
+            "webhook {} now needs cert-manager, and {verb} admit what runs in the namespace \
+             {namespace}: if both are down, they can wait for each other",
+            first["name"].text()
+        ),
+        format!(
+            "if that namespace may skip it:\nscope:{}",
+            blocking.iter().map(entry).collect::<String>()
+        ),
+        Some(Evidence::at(object, &first["rules"], "it fails closed on these")),
+    );
 }
 
 fn narrow_webhook<'a>(wiring: &mut Wiring<'_, 'a>, consumer: &Consumer<'a>, call: &Call<'a>) {

@@ -1,6 +1,6 @@
 use super::check::Check;
 use super::context::Context;
-use super::webhook::{Webhook, describe};
+use super::webhook::{Webhook, describe, waiting};
 use super::{Finding, Place, Rule};
 use crate::k8s::selector::Answer;
 use crate::plan::Severity;
@@ -11,13 +11,14 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A fail-closed webhook stands in the way of cert-manager, which it needs.",
     explanation: "\
-A webhook over Secrets, Certificates, Issuers or CertificateRequests in its own namespace
+A webhook over the Secrets, Certificates, Issuers or CertificateRequests of its own chain
 must admit the very objects that make its certificate. It cannot serve before they exist,
-so the certificate is never issued.
+so the certificate is never issued. Updates of the Secret and of their status count too.
+For a server that is not on cert-manager yet this is info, as it keeps `render` from
+moving it.
 
 One over cert-manager's pods or Services is a warning: if both are down, neither can
-start. For a server that is not on cert-manager yet, the first case is info, as it keeps
-`render` from moving it.",
+start. It is only info if they may carry an opt-out label that the input does not show.",
     fix: "`render` adds the exclusion for a webhook that is named under `scope`.",
 };
 
@@ -42,13 +43,14 @@ fn own_certificate(_: &Context, webhook: &Webhook) -> Option<Finding> {
 
 fn cert_manager(_: &Context, webhook: &Webhook) -> Option<Finding> {
     webhook.server.filter(|_| webhook.fails_closed())?.leaf()?;
-    let requests = webhook.intercepted(Dependent::CertManager, Answer::Yes);
-    (!requests.is_empty()).then(|| {
-        let (name, what) = (webhook.name(), describe(&requests));
-        let message = format!(
-            "webhook {name} and cert-manager can wait for each other: it must admit {what}"
-        );
-        RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests))
-            .with_severity(Severity::Warning)
-    })
+    let (answer, requests) = webhook.surest(Dependent::CertManager)?;
+    let (severity, verb) = match answer {
+        Answer::Yes => (Severity::Warning, "must"),
+        _ => (Severity::Info, "may have to"),
+    };
+    let (name, what) = (webhook.name(), describe(&requests));
+    let message =
+        format!("webhook {name} and cert-manager can wait for each other: it {verb} admit {what}");
+    let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
+    Some(finding.with_severity(severity).with_related(waiting(&requests)))
 }

@@ -1,5 +1,6 @@
 use super::check::Check;
 use super::context::Context;
+use super::injectors::Writers;
 use super::{Finding, Place, Rule};
 use crate::k8s::permissions::Request;
 use crate::k8s::{Kind, Workload};
@@ -16,13 +17,36 @@ bundle that it writes are in no manifest, so they fall out of step when only one
 is recreated, and tools that do not run Helm hooks in order may never get them.
 
 Jobs that neither make a server's Secret nor register its CA are fine, and so are a
-CronJob, which runs again, and a controller that watches the Secret.",
+CronJob, which runs again, a controller that watches the Secret, and a Job that only
+starts off what its operator carries on.",
     fix: "`render` removes the Job and its RBAC, and emits a Certificate.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
 
-fn check(cx: &Context, server: &Server) -> Option<Finding> {
+fn check(cx: &Context) -> Vec<Finding> {
+    let mut servers = cx.judged_servers().filter(|server| !server.bootstraps.is_empty()).peekable();
+    let Some(writers) = servers.peek().map(|_| Writers::new(cx)) else { return Vec::new() };
+    let unrenewed = servers.filter(|server| !has_operator(cx, server, &writers));
+    unrenewed.filter_map(|server| judge(cx, server)).collect()
+}
+
+/// Whether the Jobs only start off the work of a controller that runs their image, and whose rights
+/// name the server's consumers.
+fn has_operator<'a>(cx: &Context<'a>, server: &Server<'a>, writers: &Writers<'a>) -> bool {
+    let shares_image = |one: Workload, other: Workload| {
+        one.all_containers().any(|own| other.containers().any(|found| found.image() == own.image()))
+    };
+    let consumers = cx.consumers_of(server);
+    server.bootstraps.iter().all(|job| {
+        let mut operators = consumers.iter().flat_map(|consumer| writers.naming(consumer));
+        job.role != Role::Writes
+            && job.workload.is_batch()
+            && operators.any(|&found| !found.is_batch() && shares_image(job.workload, found))
+    })
+}
+
+fn judge(cx: &Context, server: &Server) -> Option<Finding> {
     if server
         .bootstraps
         .iter()

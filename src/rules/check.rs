@@ -15,4 +15,6 @@ pub(super) enum Check {
     Certificate(fn(&Context, Certificate) -> Option<Finding>),
     /// Once, for a rule that needs an index of its own.
     Install(fn(&Context) -> Vec<Finding>),
+    /// Once, for a rule about the very objects that the others do not judge.
+    Duplicates(fn(&Context) -> Vec<Finding>),
 }

@@ -1,8 +1,10 @@
 use super::check::Check;
 use super::context::Context;
 use super::{Finding, Place, Rule};
-use crate::k8s::Consumer;
+use crate::k8s::permissions::Request;
+use crate::k8s::{Consumer, Object, Workload};
 use crate::plan::Severity;
+use crate::topology::{Maker, Role, Server};
 
 pub static RULE: Rule = Rule {
     name: "contested-ca-bundle",
@@ -13,15 +15,21 @@ A literal bundle beside an injection annotation replaces the injected CA at each
 and conflicts under server-side apply. Of two cert-manager annotations only the first is
 heeded, and cainjector and OpenShift's service CA overwrite each other.
 
+The same holds for a literal bundle beside a server or a Job that makes its own CA and
+writes it there. The right to write it is fine on a server whose rotator is off, or whose
+pair is in the manifests.
+
 With `keepCaBundle: true` a literal bundle is intended for one release, and only info.",
     fix: "`render` leaves cainjector as the one owner.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Consumer(literal), Check::Consumer(two_injectors)];
+pub(super) const CHECKS: &[Check] =
+    &[Check::Consumer(literal), Check::Consumer(rewritten), Check::Consumer(two_injectors)];
 
 fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, key) = (consumer.object, consumer.active_injectors().next()?.0);
-    let call = consumer.calls.iter().find(|call| call.has_real_bundle())?;
+    let is_hidden = consumer.blank_injectors().next().is_some();
+    let call = consumer.calls.iter().find(|call| !is_hidden && call.has_real_bundle())?;
     let finding = RULE.finding(
         Place::field(object, call.node, "caBundle", "a literal bundle"),
         format!("each apply of {object} will replace its injected CA"),
@@ -33,6 +41,46 @@ fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         key,
         "injects one",
     )]))
+}
+
+fn rewritten(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let object = consumer.object;
+    if consumer.active_injectors().next().is_some() {
+        return None;
+    }
+    let writer = cx.servers_of(consumer).find_map(|server| publisher(cx, server, object))?.object;
+    let call =
+        consumer.calls.iter().find(|call| call.service.is_some() && call.has_real_bundle())?;
+    let finding = RULE.finding(
+        Place::field(object, call.node, "caBundle", "a literal bundle"),
+        format!("each apply of {object} will replace the CA that {writer} writes there"),
+        "delete `caBundle`",
+    );
+    Some(finding.with_related([Place::object(writer, "makes a CA of its own")]))
+}
+
+/// The workload that makes `server`'s certificate, and writes its CA into `consumer`.
+fn publisher<'a>(cx: &Context<'a>, server: &Server<'a>, consumer: &Object) -> Option<Workload<'a>> {
+    let (verbs, request) = (["update", "patch"], Request::consumer(consumer.kind, consumer.name));
+    let rotation = &server.rotation;
+    match server.maker {
+        Maker::Itself => rotation.rotators.iter().copied().find(|&rotator| {
+            let permissions = cx.rbac.permissions(rotator);
+            // A wildcard shows no intent, but a switch or a Secret that waits to be filled does.
+            let is_meant = permissions.intends(&verbs, request)
+                || !rotation.switches.is_empty()
+                || server.pair.secret.is_some();
+            is_meant
+                && permissions.allows_any(&verbs, request)
+                && !cx.has_no_ca_to_publish(server, rotator)
+        }),
+        Maker::Bootstrap => {
+            let jobs = server.bootstraps.iter().filter(|found| found.role != Role::CleansUp);
+            let mut jobs = jobs.map(|found| found.workload);
+            jobs.find(|&job| cx.rbac.permissions(job).intends(&verbs, request))
+        }
+        _ => None,
+    }
 }
 
 fn two_injectors(_: &Context, consumer: &Consumer) -> Option<Finding> {

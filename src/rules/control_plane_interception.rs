@@ -1,6 +1,6 @@
 use super::check::Check;
 use super::context::Context;
-use super::webhook::{Webhook, describe};
+use super::webhook::{Webhook, describe, waiting};
 use super::{Finding, Rule};
 use crate::k8s::selector::Answer;
 use crate::plan::Severity;
@@ -11,10 +11,14 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A webhook intercepts what a cluster needs in order to start.",
     explanation: "\
-These are pods in `kube-system`, nodes, leases, and token and access reviews. While a
-fail-closed webhook is down they are refused, and the cluster may be unable to bring the
-webhook back. On leases or nodes that is an error: controllers lose their leadership and
-nodes go NotReady.
+These are nodes, leases, token and access reviews, and the creation and scheduling of
+system pods: those in `kube-system`, those with a system priority class, and network
+plugins. While a fail-closed webhook is down they are refused, and the cluster may be
+unable to bring the webhook back. On leases or nodes that is an error: controllers lose
+their leadership and nodes go NotReady.
+
+An opt-in selector is fine. An opt-out selector is judged against the pods in the input,
+and is only info for those outside it.
 
 With `failurePolicy: Ignore` each request only waits for the timeout. That is fine at 15
 seconds or less, and for leases at 3 seconds or less; the default is 10.",
@@ -23,19 +27,29 @@ seconds or less, and for leases at 3 seconds or less; the default is 10.",
 and reviews have none, and must leave its rules.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Webhook(check)];
+pub(super) const CHECKS: &[Check] = &[Check::Webhook(refuses), Check::Webhook(stalls)];
 
-fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
+fn refuses(_: &Context, webhook: &Webhook) -> Option<Finding> {
+    let (answer, requests) =
+        webhook.surest(Dependent::ControlPlane).filter(|_| webhook.fails_closed())?;
+    let vital = requests.iter().any(|request| matches!(request.resource, "leases" | "nodes"));
+    let (severity, verb) = match answer {
+        Answer::Yes if vital => (Severity::Error, "will"),
+        Answer::Yes => (RULE.severity, "will"),
+        _ => (Severity::Info, "may"),
+    };
+    let (name, what) = (webhook.name(), describe(&requests));
+    let message = format!("while webhook {name} is down, the cluster {verb} refuse {what}");
+    let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
+    Some(finding.with_severity(severity).with_related(waiting(&requests)))
+}
+
+fn stalls(_: &Context, webhook: &Webhook) -> Option<Finding> {
+    if webhook.fails_closed() {
+        return None;
+    }
     let (name, mut requests) =
         (webhook.name(), webhook.intercepted(Dependent::ControlPlane, Answer::Yes));
-    if webhook.fails_closed() {
-        let vital = requests.iter().any(|request| matches!(request.resource, "leases" | "nodes"));
-        let what = describe(&requests);
-        let message = format!("while webhook {name} is down, the cluster will refuse {what}");
-        let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
-        let severity = if vital { Severity::Error } else { RULE.severity };
-        return (!requests.is_empty()).then(|| finding.with_severity(severity));
-    }
     let stated = webhook.node["timeoutSeconds"].as_int();
     let timeout = webhook.consumer.timeout(webhook.node);
     requests.retain(|request| timeout > request.bearable_timeout());

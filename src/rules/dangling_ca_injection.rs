@@ -2,8 +2,9 @@ use super::check::Check;
 use super::context::Context;
 use super::words::quoted;
 use super::{Finding, Place, Rule};
-use crate::k8s::Certificate;
-use crate::k8s::{Consumer, INJECT_CA_FROM};
+use crate::k8s::consumer::INJECT_CA_FROM_SECRET;
+use crate::k8s::secret::{self, CA_KEY};
+use crate::k8s::{Certificate, Consumer, INJECT_CA_FROM};
 use crate::plan::Severity;
 use crate::topology::{ALLOW_DIRECT_INJECTION, Injection};
 
@@ -15,8 +16,10 @@ pub static RULE: Rule = Rule {
 `cert-manager.io/inject-ca-from` takes `NAMESPACE/CERTIFICATE`. If the value is
 malformed or names the Secret, cainjector writes nothing. If it names a Certificate with
 another CA than the server's, it writes a bundle that verifies nothing.
-`inject-ca-from-secret` also needs the Secret's consent, the annotation
-`cert-manager.io/allow-direct-injection`.
+
+`inject-ca-from-secret` takes a Secret, which must hold `ca.crt` and be annotated
+`cert-manager.io/allow-direct-injection: \"true\"`. cainjector heeds this annotation
+before the other even if it is empty, and then injects nothing.
 
 The rule also reports an `issuerRef` that a rename has left behind: that Certificate is
 never issued, so there is no CA to inject.
@@ -26,8 +29,13 @@ kustomize, which may yet correct it.",
     fix: "`render` corrects the reference when one object in the input fits.",
 };
 
-pub(super) const CHECKS: &[Check] =
-    &[Check::Consumer(annotation), Check::Consumer(consent), Check::Certificate(issuer)];
+pub(super) const CHECKS: &[Check] = &[
+    Check::Consumer(annotation),
+    Check::Consumer(hidden),
+    Check::Consumer(consent),
+    Check::Consumer(inline_secret),
+    Check::Certificate(issuer),
+];
 
 fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (key, value) = consumer.active_injectors().next()?;
@@ -52,14 +60,52 @@ fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
                 return Some(RULE.finding(place, message, remedy).with_severity(Severity::Info));
             }
         }
+        Injection::Elsewhere => match cx.certificate_taken_for_secret(consumer) {
+            Some(certificate) => {
+                wanted = Some(certificate);
+                "is a Certificate, not a Secret"
+            }
+            None if cx.is_misdirected(consumer) => "asks for the cluster's own CA",
+            None => return None,
+        },
         _ => return None,
     };
     let message =
         format!("{object} will not get its server's CA: {} {cause}", quoted(value.text()));
     let name = wanted.map_or("NAMESPACE/CERTIFICATE".into(), |leaf| leaf.qualified_name());
-    let remedy = format!("annotate it `{INJECT_CA_FROM}: {name}`");
+    let verb = if key == INJECT_CA_FROM { "annotate it" } else { "replace the annotation with" };
+    let remedy = format!("{verb} `{INJECT_CA_FROM}: {name}`");
     let finding = RULE.finding(Place::annotation(object, key, cause), message, remedy);
     Some(finding.with_related(wanted.map(|leaf| Place::object(&leaf, "the server's Certificate"))))
+}
+
+fn hidden(_: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (object, blank) = (consumer.object, consumer.blank_injectors().next()?);
+    let (key, _) = consumer.active_injectors().next()?;
+    let finding = RULE.finding(
+        Place::annotation(object, blank, "names nothing"),
+        format!("{object} will get no CA: cainjector heeds {blank} even when it is blank"),
+        "delete the blank annotation",
+    );
+    Some(finding.with_related([Place::annotation(object, key, "never read")]))
+}
+
+fn inline_secret(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (object, source) = (consumer.object, cx.injected_secret(consumer)?);
+    let is_final = !secret::is_empty(source)
+        && cx.injection(consumer).source().is_none()
+        && cx.servers_of(consumer).all(|server| server.rotation.rotators.is_empty());
+    let (cause, remedy) = if cx.refused_secret(consumer).is_some() {
+        let consent = format!("`{ALLOW_DIRECT_INJECTION}: \"true\"`");
+        (format!("is not annotated {consent}"), format!("annotate the Secret {consent}"))
+    } else if is_final && secret::node(source, CA_KEY).is_null() {
+        (format!("has no {CA_KEY}"), format!("add the CA to the Secret as {CA_KEY}"))
+    } else {
+        return None;
+    };
+    let place = Place::annotation(object, INJECT_CA_FROM_SECRET, "cannot be honoured");
+    let finding = RULE.finding(place, format!("{object} will get no CA: {source} {cause}"), remedy);
+    Some(finding.with_related([Place::object(source, cause)]))
 }
 
 fn consent(cx: &Context, consumer: &Consumer) -> Option<Finding> {
@@ -67,7 +113,7 @@ fn consent(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (key, _) = consumer.active_injectors().next()?;
     let finding = RULE.finding(
         Place::annotation(object, key, "needs the Secret's consent"),
-        format!("{object} will get no CA: the Secret is not annotated {ALLOW_DIRECT_INJECTION}"),
+        format!("{object} will get no CA: the Secret lacks `{ALLOW_DIRECT_INJECTION}: \"true\"`"),
         format!("replace the annotation with `{INJECT_CA_FROM}: {}`", source.qualified_name()),
     );
     Some(finding.with_related([Place::spec(&source, "secretName", "writes the Secret")]))

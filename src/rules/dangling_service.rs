@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use super::check::Check;
 use super::context::Context;
 use super::words::{is_templated, quoted};
-use super::{Finding, Place, Rule};
+use super::{Finding, Place, Rule, settings};
 use crate::evidence::secrets::is_custom;
 use crate::k8s::Consumer;
 use crate::k8s::field::{Field, Mistyped};
@@ -22,30 +22,58 @@ pub static RULE: Rule = Rule {
     explanation: "\
 The Service lacks the port that is called (443 unless stated), a port is quoted, the
 Service's selector fits no pod, or its `targetPort` is a name that no container declares.
-Each call then fails for want of an endpoint.
+Each call then fails for want of an endpoint. So it does if the target port, which is the
+Service's own port unless stated, differs from a literal flag such as `--webhook-port`.
+
+A call names the wrong namespace if the input's one Service of that name is elsewhere,
+and either mounts the Certificate that the caller trusts or has no other caller.
 
 Services without a selector and ExternalName Services are fine. It is only info if the
 Service is outside the input, or if its pods may be: its namespace holds no workload, or
-an operator or custom resource that could make them.",
-    fix: "Correct the port, the selector or the `targetPort`.",
+an operator or custom resource that could make or label them.",
+    fix: "`render` corrects a wrong namespace. Correct a port or a selector by hand.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Consumer(renamed), Check::Install(check)];
+pub(super) const CHECKS: &[Check] =
+    &[Check::Consumer(stale), Check::Server(other_port), Check::Install(check)];
 
-/// Inside kustomize, a CRD follows a renamed Service only if a `nameReference` says so.
-fn renamed(cx: &Context, consumer: &Consumer) -> Option<Finding> {
-    let (object, call) = (consumer.object, consumer.calls.first()?);
-    let reference = call
-        .service
-        .as_ref()
-        .filter(|old| old.stale && !is_placeholder(old.namespace, old.name))?;
-    let service = reference.object?;
+/// A call that was left behind by a rename, or names the wrong namespace.
+fn stale(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    let (call, reference) = consumer.calls.iter().find_map(|call| {
+        let reference = call.service.as_ref().filter(|old| old.stale)?;
+        (!is_placeholder(reference.namespace, reference.name)).then_some((call, reference))
+    })?;
+    let (object, service) = (consumer.object, reference.object?);
+    let (key, label, cause) = if reference.name == service.name {
+        let cause = format!("{} is in {}", service.name, service.namespace);
+        ("namespace", "no such Service there", cause)
+    } else {
+        ("name", "its earlier name", format!("it was not renamed with {service}"))
+    };
     let finding = RULE.finding(
-        Place::field(object, &call.node["service"], "name", "its earlier name"),
-        format!("{object} will call no Service: it was not renamed with {service}"),
+        Place::field(object, &call.node["service"], key, label),
+        format!("{object} will call no Service: {cause}"),
         format!("call {}", service.qualified_name()),
     );
-    Some(finding.unless_kustomize_mends_it(cx.install.in_kustomize))
+    // A kustomization that gives the Service its namespace may give the call one too.
+    let is_moved = cx.install.all(Kind::Kustomization).next().is_some()
+        && service.written_namespace() != service.namespace;
+    let is_patched = cx.leaves_of(consumer).is_empty() && cx.is_self_patched(consumer);
+    let finding = finding.with_related([Place::object(service, "the Service that it means")]);
+    let finding = finding.unless_kustomize_mends_it(cx.install.in_kustomize || is_moved);
+    Some(finding.unless(is_patched, "its server patches it"))
+}
+
+fn other_port(cx: &Context, server: &Server) -> Option<Finding> {
+    let (container, service, port) = (server.backend()?, server.service?, server.container_port()?);
+    let (setting, listens) = settings::other_port(cx, server).filter(|_| server.is_called())?;
+    let finding = RULE.finding(
+        Place::spec(service, "ports", format!("leads to port {port}")),
+        format!("every call to {service} will fail: its server listens on {listens}, not {port}"),
+        format!("make `targetPort` lead to {listens}, or set {} to {port}", setting.name),
+    );
+    let workload = container.workload.object;
+    Some(finding.with_related([Place::value(workload, container.node_of(setting), "listens here")]))
 }
 
 fn is_placeholder(namespace: &str, name: &str) -> bool {
@@ -149,16 +177,18 @@ fn lacks_pods(cx: &Context, service: &Object, target: &Node, complete: bool) -> 
     })
 }
 
-/// For each namespace with a workload, whether nothing in it could make further pods.
+/// For each namespace with a workload, whether nothing in it could make or label pods.
 fn complete_namespaces<'a>(cx: &Context<'a>) -> HashMap<&'a str, bool> {
     let makes_pods =
         [("", "pods"), ("apps", "deployments"), ("apps", "statefulsets"), ("apps", "daemonsets")];
     let mut complete = HashMap::new();
     for workload in cx.workloads.all().filter(|workload| !workload.is_batch()) {
         let (namespace, permissions) = (workload.object.namespace, cx.rbac.permissions(workload));
-        let is_operator = makes_pods.into_iter().any(|(group, resource)| {
-            permissions.allows("create", Request { group, resource, namespace, name: "" })
-        });
+        let request = |(group, resource)| Request { group, resource, namespace, name: "" };
+        // A leader may add the label that its Service selects to its own pod.
+        let is_operator =
+            makes_pods.into_iter().any(|made| permissions.allows("create", request(made)))
+                || permissions.intends(&["patch", "update"], request(("", "pods")));
         *complete.entry(namespace).or_insert(true) &= !is_operator;
     }
     for object in cx.install.all(Kind::Other) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Rule;
-use crate::k8s::{Id, Kind, Object};
+use crate::k8s::{Consumer, Id, Kind, Object};
 use crate::plan::Severity;
 use crate::topology::{Server, Topology};
 use crate::yaml::Node;
@@ -23,6 +23,8 @@ pub struct Finding {
     pub remedy: String,
     /// A render with the same configuration makes it go away.
     pub fixed_by_render: bool,
+    /// A render made it so on purpose, and is not to be offered as its cure.
+    pub is_intended: bool,
 }
 
 /// Some text of an object, and a few words on its part in a finding.
@@ -50,6 +52,7 @@ impl Rule {
             related: Vec::new(),
             remedy: remedy.into(),
             fixed_by_render: false,
+            is_intended: false,
         }
     }
 }
@@ -62,6 +65,11 @@ impl Finding {
         Self { severity, ..self }
     }
 
+    /// Marks it as the known price of what the user asked a render for.
+    pub(super) fn intended(self) -> Self {
+        Self { severity: Severity::Info, is_intended: true, ..self }
+    }
+
     /// Lowers it to info if something that the input does not settle `may` prevent it.
     pub(super) fn unless(mut self, may: bool, condition: &str) -> Self {
         if may && self.severity > Severity::Info {
@@ -69,6 +77,11 @@ impl Finding {
             self.message = format!("unless {condition}, {}", self.message);
         }
         self
+    }
+
+    /// A CRD with one version never calls its conversion webhook.
+    pub(super) fn unless_never_called(self, consumer: &Consumer) -> Self {
+        self.unless(consumer.converts_nothing(), "it keeps to its one version")
     }
 
     /// kustomize fills in vars and follows renames only after its functions have run.

@@ -1,9 +1,56 @@
 //! Who else writes a consumer's `caBundle`.
 
+use std::collections::{HashMap, HashSet};
+
 use super::context::Context;
 use crate::evidence::lexicon;
-use crate::k8s::Consumer;
+use crate::k8s::permissions::Request;
+use crate::k8s::{Consumer, Kind, Workload};
 use crate::topology::Role;
+
+/// The workloads that may write consumers, one for each account.
+pub(super) struct Writers<'a> {
+    /// By the consumer's kind and name; `None` stands for all names.
+    by_consumer: HashMap<(Kind, Option<&'a str>), Vec<Workload<'a>>>,
+}
+
+impl<'a> Writers<'a> {
+    pub fn new(cx: &Context<'a>) -> Self {
+        let mut kinds: Vec<_> = cx.consumers.iter().map(|consumer| consumer.object.kind).collect();
+        kinds.dedup();
+        let (mut by_consumer, mut accounts) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        for workload in cx.workloads.all().filter(|&found| accounts.insert(cx.rbac.account(found)))
+        {
+            let permissions = cx.rbac.permissions(workload);
+            let named =
+                permissions.grants.iter().flat_map(|grant| grant.rule["resourceNames"].strings());
+            for name in named.map(Some).chain([None]) {
+                // No object is called `*`, so only a grant on every name covers it.
+                let may_write = |&&kind: &&Kind| {
+                    permissions.may_write(Request::consumer(kind, name.unwrap_or("*")))
+                };
+                for &kind in kinds.iter().filter(may_write) {
+                    by_consumer.entry((kind, name)).or_default().push(workload);
+                }
+            }
+        }
+        Self { by_consumer }
+    }
+
+    /// Those whose rights name `consumer`.
+    pub fn naming(&self, consumer: &Consumer<'a>) -> &[Workload<'a>] {
+        self.get(consumer.object.kind, Some(consumer.object.name))
+    }
+
+    /// Those that name `consumer`, then those that may write all of its kind.
+    pub fn of(&self, consumer: &Consumer<'a>) -> impl Iterator<Item = Workload<'a>> {
+        self.naming(consumer).iter().chain(self.get(consumer.object.kind, None)).copied()
+    }
+
+    fn get(&self, kind: Kind, name: Option<&'a str>) -> &[Workload<'a>] {
+        self.by_consumer.get(&(kind, name)).map_or(&[], Vec::as_slice)
+    }
+}
 
 /// Whether something in the cluster writes the bundle, whatever the manifest holds.
 pub(super) fn writes_bundle(cx: &Context, consumer: &Consumer) -> bool {
@@ -18,10 +65,15 @@ pub(super) fn writes_bundle(cx: &Context, consumer: &Consumer) -> bool {
 /// OLM, or a tool whose annotation or label says that it injects a CA.
 fn has_unknown_injector(consumer: &Consumer) -> bool {
     let object = consumer.object;
-    object.labels().entries().chain(object.annotations().entries()).any(|(key, _)| {
-        let is_known = consumer.injectors().any(|(known, _)| known == key);
+    object.labels().entries().chain(object.annotations().entries()).any(|(key, value)| {
+        // All that these tools read is known, so another key of theirs is a slip or out of date.
+        let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+        let is_known = ["cert-manager.", "certmanager.", ".openshift.io"]
+            .iter()
+            .any(|own| domain.contains(own));
+        let is_off = matches!(value.text(), "false" | "disabled");
         key.starts_with("olm.")
             || key.starts_with("operators.coreos.com/")
-            || (lexicon::says_ca_injection(key) && !is_known)
+            || (lexicon::says_ca_injection(key) && !is_known && !is_off)
     })
 }

@@ -1,7 +1,7 @@
 use super::check::Check;
 use super::context::Context;
 use super::words::is_templated;
-use super::{Finding, Place, Rule};
+use super::{Finding, Place, Rule, issuing};
 use crate::k8s::Signer;
 use crate::plan::Severity;
 use crate::topology::Server;
@@ -17,7 +17,8 @@ then calls fail while both Certificates say Ready. The defaults have this fault:
 against 30.
 
 It is only info if the CA keeps its key (`rotationPolicy: Never`) and the bundle is
-injected from the CA itself, as the renewed CA then verifies the old leaf.",
+injected from the CA itself, as the renewed CA then verifies the old leaf. A chain that
+another rule finds is never issued is not judged.",
     fix: "`render` with `existing: harden` mends the CA.",
 };
 
@@ -29,6 +30,9 @@ fn check(cx: &Context, server: &Server) -> Option<Finding> {
     let (lasts, margin) = (leaf.duration(), ca.renew_before());
     let written = [&leaf.spec()["duration"], &ca.spec()["duration"], &ca.spec()["renewBefore"]];
     if lasts <= margin || written.iter().any(|field| is_templated(field.text())) {
+        return None;
+    }
+    if issuing::is_broken(cx, leaf) {
         return None;
     }
     let survives = ca.spec()["privateKey"]["rotationPolicy"].text() == "Never"

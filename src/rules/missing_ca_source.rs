@@ -1,11 +1,8 @@
-use std::collections::HashMap;
-
 use super::check::Check;
 use super::context::Context;
-use super::{Finding, Place, Rule, injectors};
-use crate::k8s::permissions::Request;
+use super::injectors::{self, Writers};
+use super::{Finding, Place, Rule};
 use crate::k8s::{Call, Consumer, INJECT_CA_FROM};
-use crate::k8s::{Kind, Object};
 use crate::plan::Severity;
 use crate::topology::Server;
 
@@ -18,23 +15,24 @@ With no `caBundle` the API server falls back on the system's roots, which never 
 a `.svc` name, so every call fails.
 
 It is fine if the bundle comes from an injection annotation, a bootstrap Job, OLM or a
-server that may patch the object itself, and for a `url`, which can have a public CA. If
-the server or its RBAC is not in the input, or some other workload may write the object,
-the finding is only info. So it is for a CRD with one version, which converts nothing.",
+server that may patch the object itself. That right supplies nothing once the server's
+rotator is switched off, unless the server is given a CA to read. A `url` can have a
+public CA, and `default/kubernetes` needs none.
+
+If the server or its RBAC is not in the input, or some other workload may write the
+object, the finding is only info. So it is for a CRD with one version, which converts
+nothing.",
     fix: "`render` has cert-manager issue the certificate and inject its CA.",
 };
 
 pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
 
-/// A workload that may write consumers of a kind, by their name; `None` stands for all names.
-type Writers<'a> = HashMap<(Kind, Option<&'a str>), &'a Object<'a>>;
-
 fn check(cx: &Context) -> Vec<Finding> {
-    let writers = writers(cx);
+    let writers = Writers::new(cx);
     cx.judged_consumers().filter_map(|consumer| judge(cx, consumer, &writers)).collect()
 }
 
-fn judge(cx: &Context, consumer: &Consumer, writers: &Writers) -> Option<Finding> {
+fn judge<'a>(cx: &Context<'a>, consumer: &Consumer<'a>, writers: &Writers<'a>) -> Option<Finding> {
     let (object, call) = (consumer.object, consumer.calls.iter().find(|call| needs_bundle(call))?);
     if injectors::writes_bundle(cx, consumer) {
         return None;
@@ -48,14 +46,15 @@ fn judge(cx: &Context, consumer: &Consumer, writers: &Writers) -> Option<Finding
     let is_unseen = |server: &Server| {
         server.backend().is_none_or(|own| cx.rbac.permissions(own.workload).is_partial())
     };
-    let writer =
-        [Some(object.name), None].iter().find_map(|name| writers.get(&(object.kind, *name)));
+    let writer = writers.of(consumer).find(|&writer| {
+        !cx.servers_of(consumer).any(|server| cx.has_no_ca_to_publish(server, writer))
+    });
     let doubt = match writer {
-        Some(writer) => format!("unless {writer} writes one"),
+        Some(writer) => format!("unless {} writes one", writer.object),
         None if cx.servers_of(consumer).any(is_unseen) => {
             "unless something outside the input writes one".into()
         }
-        None if object.spec()["versions"].items().len() == 1 => {
+        None if consumer.converts_nothing() => {
             "when a second version comes to need conversion".into()
         }
         None => {
@@ -74,25 +73,4 @@ fn needs_bundle(call: &Call) -> bool {
         && !call.skips_verification()
         && call.webhook.is_none_or(|webhook| !webhook["rules"].items().is_empty())
         && call.lacks_bundle()
-}
-
-fn writers<'a>(cx: &Context<'a>) -> Writers<'a> {
-    let mut kinds: Vec<_> = cx.consumers.iter().map(|consumer| consumer.object.kind).collect();
-    kinds.dedup();
-    let mut writers = Writers::new();
-    for workload in cx.workloads.all() {
-        let permissions = cx.rbac.permissions(workload);
-        let named =
-            permissions.grants.iter().flat_map(|grant| grant.rule["resourceNames"].strings());
-        for name in named.map(Some).chain([None]) {
-            // No object is called `*`, so only a grant on every name covers it.
-            let may_write = |&&kind: &&Kind| {
-                permissions.may_write(Request::consumer(kind, name.unwrap_or("*")))
-            };
-            for &kind in kinds.iter().filter(may_write) {
-                writers.entry((kind, name)).or_insert(workload.object);
-            }
-        }
-    }
-    writers
 }

@@ -23,8 +23,8 @@ pub(super) const CHECKS: &[Check] = &[Check::Consumer(check)];
 
 fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let object = consumer.object;
-    let mut calls =
-        consumer.calls.iter().filter(|call| matches!(call.bundle(), Bundle::Placeholder));
+    let calls = consumer.calls.iter().filter(|call| !call.is_to_api_server());
+    let mut calls = calls.filter(|call| matches!(call.bundle(), Bundle::Placeholder));
     let first = calls.next()?;
     let written = first.node["caBundle"].text().trim();
     let refused = object.kind == Kind::CustomResourceDefinition && !written.is_empty();

@@ -20,7 +20,7 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
     let (webhooks, certificates) = (webhook::all(cx), cx.certificates());
     let mut findings = Vec::new();
     for check in ALL.iter().flat_map(|(_, checks)| *checks) {
-        findings.extend(match check {
+        let mut found: Vec<_> = match check {
             Check::Consumer(check) => {
                 cx.judged_consumers().filter_map(|consumer| check(cx, consumer)).collect()
             }
@@ -33,8 +33,13 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
             Check::Certificate(check) => {
                 certificates.iter().filter_map(|&certificate| check(cx, certificate)).collect()
             }
-            Check::Install(check) => check(cx),
-        });
+            Check::Install(check) | Check::Duplicates(check) => check(cx),
+        };
+        if !matches!(check, Check::Duplicates(_)) {
+            found
+                .retain(|found| found.places().all(|place| install[place.object].caveat.is_none()));
+        }
+        findings.extend(found);
     }
 
     let ignored: HashSet<_> = topology
@@ -48,8 +53,7 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
     findings.retain(|finding| {
         let (subject, rule) = (&install[finding.subject], finding.rule.name);
         let listed = subject.annotation(IGNORE_ANNOTATION).unwrap_or_default();
-        finding.places().all(|place| install[place.object].caveat.is_none())
-            && !listed.split(',').any(|name| name.trim() == rule)
+        !listed.split(',').any(|name| name.trim() == rule)
             && !ignored.contains(&(rule, None))
             && !ignored.contains(&(rule, Some(subject.resource())))
             && seen.insert((subject.id, finding.place.span.start, finding.message.clone()))

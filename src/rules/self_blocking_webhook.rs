@@ -16,8 +16,12 @@ it never comes back. A node drain or a first install is enough. No `failurePolic
 Fail.
 
 The webhook's rules, scope and both selectors are evaluated against the pod's labels and
-those of its namespace. If the answer depends on `matchConditions`, or on labels of a
-Namespace that is not in the input, it is unknown and only info.",
+those of its namespace. A rule on `pods/binding` keeps the pod from being scheduled, and
+an opt-out label does not help there, as a Binding has no labels.
+
+An opt-in selector is fine unless the input shows the label. If the answer depends on
+`matchConditions`, or on an opt-out label of a Namespace that is not in the input, it is
+only info.",
     fix: "`render` adds the exclusion for a webhook that is named under `scope`.",
 };
 
@@ -25,17 +29,13 @@ pub(super) const CHECKS: &[Check] = &[Check::Webhook(check)];
 
 fn check(_: &Context, webhook: &Webhook) -> Option<Finding> {
     let workload = webhook.server.filter(|_| webhook.fails_closed())?.backend()?.workload.object;
-    let outcomes = [
-        (Answer::Yes, RULE.severity, "will never restart once it is down: it must"),
-        (Answer::Unknown, Severity::Info, "may never restart once it is down: it may have to"),
-    ];
-    outcomes.into_iter().find_map(|(answer, severity, outcome)| {
-        let requests = webhook.intercepted(Dependent::OwnPods, answer);
-        (!requests.is_empty()).then(|| {
-            let message = format!("webhook {} {outcome} admit its own pods", webhook.name());
-            RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests))
-                .with_severity(severity)
-                .with_related([Place::object(workload, "serves it")])
-        })
-    })
+    let (answer, requests) = webhook.surest(Dependent::OwnPods)?;
+    let (severity, outcome) = match answer {
+        Answer::Yes => (RULE.severity, "will never restart once it is down: it must"),
+        _ => (Severity::Info, "may never restart once it is down: it may have to"),
+    };
+    let what = if requests[0].resource == "pods" { "" } else { "the scheduling of " };
+    let message = format!("webhook {} {outcome} admit {what}its own pods", webhook.name());
+    let finding = RULE.finding(webhook.closed_place(), message, webhook.exclusion(&requests));
+    Some(finding.with_severity(severity).with_related([Place::object(workload, "serves it")]))
 }

@@ -1,6 +1,8 @@
 use super::check::Check;
 use super::context::Context;
-use super::{Finding, Place, Rule};
+use super::words::is_templated;
+use super::{Finding, Place, Rule, replication};
+use crate::k8s::Kind;
 use crate::k8s::secret::Part;
 use crate::plan::Severity;
 use crate::topology::Server;
@@ -12,14 +14,16 @@ pub static RULE: Rule = Rule {
     explanation: "\
 The API server trusts the Certificate's CA, but the container mounts another Secret or
 none, or opens a file that the Secret does not have. It then presents some other
-certificate, or does not start.
+certificate, or does not start. A pod mounts Secrets only from its own namespace, so a
+Certificate in another never reaches it.
 
-It is fine for the pair to arrive through a projected volume, a CSI driver or the
-environment, or for the server to read the Secret through the API.",
+It is fine for the pair to arrive through a projected volume, a CSI driver, the
+environment or a replicator, or for the server to read the Secret through the API.",
     fix: "`render` mounts the Secret where it is clear which files the server opens.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Server(secret), Check::Server(files)];
+pub(super) const CHECKS: &[Check] =
+    &[Check::Server(secret), Check::Server(other_namespace), Check::Server(files)];
 
 fn secret(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, container) = (server.leaf()?, server.backend()?);
@@ -39,6 +43,32 @@ fn secret(cx: &Context, server: &Server) -> Option<Finding> {
             ),
         );
         finding.with_related([Place::spec(&leaf, "secretName", "the trusted pair goes here")])
+    })
+}
+
+fn other_namespace(cx: &Context, server: &Server) -> Option<Finding> {
+    let (name, mount, own) = (server.pair.secret?, server.pair.mount.as_ref()?, server.namespace);
+    let is_made_here = cx.install.get(Kind::Secret, own, name).is_some()
+        || !cx.issuance.writers(own, name).is_empty()
+        || !cx.secrets.suppliers(own, name).is_empty()
+        || !server.bootstraps.is_empty();
+    if is_made_here || own.is_empty() || is_templated(own) {
+        return None;
+    }
+    let consumers = cx.consumers_of(server).into_iter();
+    let injected = consumers.filter_map(|consumer| cx.injection(consumer).source());
+    let leaf = injected.chain(cx.issuance.naming(&server.host())).find(|leaf| {
+        leaf.secret_name() == name && !leaf.namespace.is_empty() && !is_templated(leaf.namespace)
+    })?;
+    let workload = server.backend()?.workload.object;
+    (!replication::may_copy(cx, name, leaf.namespace, own)).then(|| {
+        let finding = RULE.finding(
+            Place::field(workload, mount.volume, "name", format!("needs {own}/{name}")),
+            format!("{workload} will not get Secret {name}: it is issued in {}", leaf.namespace),
+            format!("move the Certificate and its Issuer to {own}"),
+        );
+        let metadata = &leaf.node["metadata"];
+        finding.with_related([Place::field(&leaf, metadata, "namespace", "the Secret goes here")])
     })
 }
 

@@ -20,8 +20,8 @@ cluster as written. The CA is then not injected, the certificate has the wrong n
 the call goes nowhere.
 
 Inside kustomize, vars and name references are filled in after functions run, so they
-are only info. So is a placeholder in an object that its server patches at run time.
-`${VAR}` is left to Flux and clusterctl.",
+are only info. So is a placeholder in an object that its server patches at run time, or
+in the annotation of a CRD with one version. `${VAR}` is left to Flux and clusterctl.",
     fix: "`render` fills in the value when one object in the input fits.",
 };
 
@@ -34,7 +34,7 @@ fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         let place = Place::annotation(consumer.object, key, "not filled in");
         let effect = format!("{} will get no CA", consumer.object);
         let finding = finding(cx, place, &effect, value.text(), "the Certificate's NAMESPACE/NAME");
-        unless_self_patched(cx, consumer, finding)
+        unless_self_patched(cx, consumer, finding).unless_never_called(consumer)
     })
 }
 

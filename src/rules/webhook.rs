@@ -30,7 +30,7 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> Vec<Webhook<'a>> {
     });
     let webhook = |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let node = call.webhook?;
-        let mut interceptions = cx.interceptions(node, server.map(|server| &**server));
+        let mut interceptions = cx.interceptions(node, server);
         // A name that is filled in later may be the very one that the selector excludes.
         let open = ["namespaceSelector", "objectSelector"]
             .iter()
@@ -68,6 +68,13 @@ impl<'a> Webhook<'a> {
             .collect()
     }
 
+    /// The requests of `dependent` that it is sure to intercept or, failing those, that it may.
+    pub fn surest(&self, dependent: Dependent) -> Option<(Answer, Vec<&Interception<'a>>)> {
+        let answers = [Answer::Yes, Answer::Unknown].into_iter();
+        let mut found = answers.map(|answer| (answer, self.intercepted(dependent, answer)));
+        found.find(|(_, requests)| !requests.is_empty())
+    }
+
     pub fn place(&self, key: &str, label: impl Into<String>) -> Place {
         Place::field(self.configuration(), self.node, key, label)
     }
@@ -103,10 +110,16 @@ impl<'a> Webhook<'a> {
     }
 }
 
+/// The workloads in the input whose pods `requests` are for.
+pub(super) fn waiting(requests: &[&Interception]) -> Vec<Place> {
+    let workloads = requests.iter().filter_map(|request| request.workload);
+    workloads.map(|workload| Place::object(workload, "its pods wait for the webhook")).collect()
+}
+
 /// Requests as a phrase, such as `pods in kube-system and nodes`.
 pub(super) fn describe(requests: &[&Interception]) -> String {
     listed(requests.iter().map(|request| match request.namespace {
+        None | Some("") => request.resource.into(),
         Some(namespace) => format!("{} in {namespace}", request.resource),
-        None => request.resource.into(),
     }))
 }

@@ -1,10 +1,15 @@
 //! Which requests an admission webhook intercepts, and so what cannot start while it is down.
 
-use super::endpoint::Endpoint;
-use crate::evidence::Facts;
-use crate::k8s::Kind;
+use super::server::Server;
+use super::stages::Topology;
+use crate::evidence::lexicon::Words;
 use crate::k8s::selector::{self, Answer, Labels};
+use crate::k8s::{Certificate, Kind, Object, Workload};
 use crate::yaml::Node;
+
+/// How many workloads of one sort are tried against each webhook, so that the time stays linear.
+const MAX_WORKLOADS: usize = 256;
+const CERT_MANAGER: &str = "cert-manager.io";
 
 /// The label that every namespace has, and that its users cannot change.
 pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -13,6 +18,7 @@ pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 pub struct Request<'r> {
     pub operation: &'r str,
     pub group: &'r str,
+    /// With any subresource, as in `pods/binding`.
     pub resource: &'r str,
     /// `None` for a cluster-scoped resource.
     pub namespace: Option<&'r str>,
@@ -30,6 +36,35 @@ impl<'r> Request<'r> {
             labels: Labels { complete: true, ..Labels::default() },
         }
     }
+
+    fn labelled(self, labels: Labels) -> Self {
+        Self { labels, ..self }
+    }
+
+    fn update(&self) -> Self {
+        Self { operation: "UPDATE", labels: self.labels.clone(), ..*self }
+    }
+
+    /// Whether one of `webhook`'s rules matches it. `*` is no subresource, and `pods/*` is pods too.
+    fn is_covered_by(&self, webhook: &Node) -> bool {
+        let (resource, subresource) = split(self.resource);
+        let scope = if self.namespace.is_some() { "Namespaced" } else { "Cluster" };
+        webhook["rules"].items().iter().any(|rule| {
+            let covers = |field: &str, wanted| rule[field].lists(wanted) || rule[field].lists("*");
+            let is_named = |(name, part): (&str, &str)| {
+                [resource, "*"].contains(&name) && [subresource, "*"].contains(&part)
+            };
+            covers("apiGroups", self.group)
+                && covers("operations", self.operation)
+                && covers("apiVersions", "v1")
+                && rule["resources"].strings().map(split).any(is_named)
+                && ["", "*", scope].contains(&rule["scope"].text())
+        })
+    }
+}
+
+fn split(resource: &str) -> (&str, &str) {
+    resource.split_once('/').unwrap_or((resource, ""))
 }
 
 /// What a webhook that is down keeps from happening.
@@ -46,11 +81,13 @@ pub enum Dependent {
 
 pub struct Interception<'a> {
     pub dependent: Dependent,
-    pub resource: &'static str,
+    pub resource: &'a str,
     /// `None` for a cluster-scoped resource, which no namespace selector can exclude.
     pub namespace: Option<&'a str>,
     /// `Yes` or `Unknown`.
     pub answer: Answer,
+    /// The workload in the input whose pods these are.
+    pub workload: Option<&'a Object<'a>>,
 }
 
 impl Interception<'_> {
@@ -61,7 +98,7 @@ impl Interception<'_> {
     }
 }
 
-impl<'a> Facts<'a> {
+impl<'a> Topology<'a> {
     /// A namespace's labels. Of one that is not in the input, only the name is known.
     pub fn namespace_labels(&self, namespace: &str) -> Labels {
         let object = self.install.get(Kind::Namespace, "", namespace);
@@ -71,32 +108,16 @@ impl<'a> Facts<'a> {
     }
 
     pub fn intercepts(&self, webhook: &Node, request: &Request) -> Answer {
-        let matches = |rule: &Node| {
-            let covers = |field: &str, wanted| rule[field].lists(wanted) || rule[field].lists("*");
-            let scope = if request.namespace.is_some() { "Namespaced" } else { "Cluster" };
-            let resource = |name: &str| {
-                [request.resource, "*"].contains(&name.strip_suffix("/*").unwrap_or(name))
-            };
-            covers("operations", request.operation)
-                && covers("apiGroups", request.group)
-                && covers("apiVersions", "v1")
-                && rule["resources"].strings().any(resource)
-                && ["", "*", scope].contains(&rule["scope"].text())
-        };
-        if !webhook["rules"].items().iter().any(matches) {
+        if !request.is_covered_by(webhook) {
             return Answer::No;
         }
-        let namespace = request.namespace.map(|name| {
-            selector::selects(&webhook["namespaceSelector"], &self.namespace_labels(name))
-        });
-        let conditions = if webhook["matchConditions"].items().is_empty() {
-            Answer::Yes
-        } else {
-            Answer::Unknown
-        };
-        selector::selects(&webhook["objectSelector"], &request.labels)
-            .min(conditions)
-            .min(namespace.unwrap_or(Answer::Yes))
+        let selects =
+            |field: &str, labels| selector::selects_unless_opt_in(&webhook[field], labels);
+        let namespace = request.namespace.map(|name| self.namespace_labels(name));
+        let has_conditions = !webhook["matchConditions"].items().is_empty();
+        selects("objectSelector", &request.labels)
+            .min(namespace.as_ref().map_or(Answer::Yes, |own| selects("namespaceSelector", own)))
+            .min(if has_conditions { Answer::Unknown } else { Answer::Yes })
     }
 
     /// What `webhook`, served by `server`, intercepts of the things needed to bring it back.
@@ -104,51 +125,170 @@ impl<'a> Facts<'a> {
     pub fn interceptions(
         &self,
         webhook: &Node,
-        server: Option<&Endpoint<'a>>,
+        server: Option<&Server<'a>>,
     ) -> Vec<Interception<'a>> {
-        use Dependent::{CertManager, ControlPlane, OwnCertificate, OwnPods};
-        let mut found = Vec::new();
-        let mut test = |dependent,
-                        group,
-                        resource: &'static str,
-                        namespace: Option<&'a str>,
-                        labels: Option<Labels>| {
-            let create = Request::create(group, resource, namespace);
-            let request = Request { labels: labels.unwrap_or(create.labels), ..create };
-            let mut answer = self.intercepts(webhook, &request);
-            // These are updated too: cert-manager writes each issued pair into an existing Secret.
-            if matches!(resource, "leases" | "nodes" | "secrets") {
-                answer = answer
-                    .max(self.intercepts(webhook, &Request { operation: "UPDATE", ..request }));
-            }
-            found.extend((answer != Answer::No).then_some(Interception {
-                dependent,
-                resource,
-                namespace,
-                answer,
-            }));
-        };
-        if let Some(server) = server {
-            let own = Some(server.namespace);
-            if let Some(container) = server.backend() {
-                test(OwnPods, "", "pods", own, Some(Labels::of(container.workload.pod_labels())));
-            }
-            test(OwnCertificate, "", "secrets", own, None);
-            for resource in ["certificaterequests", "certificates", "issuers"] {
-                test(OwnCertificate, "cert-manager.io", resource, own, None);
+        let own = server.and_then(|server| server.backend()).map(|found| found.workload);
+        let mut search = Search { topology: self, webhook, own, found: Vec::new() };
+        if let Some(own) = own {
+            search.pods(Dependent::OwnPods, own.object.namespace, Some(own));
+        }
+        match server.map(|server| (server.namespace, server.leaf())) {
+            Some((_, Some(leaf))) => search.chain(leaf),
+            Some((namespace, None)) => search.future_chain(namespace),
+            None => {}
+        }
+        search.cert_manager();
+        search.control_plane();
+        search.found
+    }
+}
+
+/// Tries requests against one webhook.
+struct Search<'s, 'a> {
+    topology: &'s Topology<'a>,
+    webhook: &'s Node,
+    /// The workload that serves it.
+    own: Option<Workload<'a>>,
+    /// The surest for each dependent, resource and namespace.
+    found: Vec<Interception<'a>>,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn test(&mut self, dependent: Dependent, request: Request<'a>, of: Option<&'a Object<'a>>) {
+        let answer = self.topology.intercepts(self.webhook, &request);
+        if answer == Answer::No {
+            return;
+        }
+        let Request { resource, namespace, .. } = request;
+        let new = Interception { dependent, resource, namespace, answer, workload: of };
+        let key =
+            |found: &Interception<'a>| (found.dependent, split(found.resource).0, found.namespace);
+        match self.found.iter_mut().find(|known| key(known) == key(&new)) {
+            Some(known) if known.answer < answer => *known = new,
+            Some(_) => {}
+            None => self.found.push(new),
+        }
+    }
+
+    fn create_or_update(&mut self, dependent: Dependent, request: Request<'a>) {
+        self.test(dependent, request.update(), None);
+        self.test(dependent, request, None);
+    }
+
+    /// The pods of `workload`, or some whose labels are not in the input.
+    fn pods(&mut self, dependent: Dependent, namespace: &'a str, workload: Option<Workload<'a>>) {
+        let labels = workload.map_or_else(Labels::default, |own| Labels::of(own.pod_labels()));
+        let object = workload.map(|workload| workload.object);
+        self.test(dependent, Request::create("", "pods", Some(namespace)).labelled(labels), object);
+        // The scheduler's Binding carries none of the pod's labels, so no opt-out spares it.
+        if workload.is_none_or(|workload| workload.pod()["nodeName"].text().is_empty()) {
+            self.test(dependent, Request::create("", "pods/binding", Some(namespace)), object);
+        }
+    }
+
+    fn covers(&self, resources: &[&str]) -> bool {
+        let request = |resource| Request::create("", resource, Some(""));
+        resources.iter().any(|resource| request(resource).is_covered_by(self.webhook))
+    }
+
+    /// `workloads`, less the webhook's own.
+    fn others(&self, workloads: &[Workload<'a>]) -> Vec<Workload<'a>> {
+        let own = self.own.map(Workload::id);
+        workloads
+            .iter()
+            .take(MAX_WORKLOADS)
+            .filter(|other| Some(other.id()) != own)
+            .copied()
+            .collect()
+    }
+
+    /// What must be created for `leaf` and each CA above it to be issued.
+    fn chain(&mut self, leaf: Certificate<'a>) {
+        let topology = self.topology;
+        for link in topology.issuance.chain(leaf) {
+            let template = &link.object.spec()["secretTemplate"]["labels"];
+            self.issuing(link.object.namespace, Labels::of(link.labels()), Labels::of(template));
+            let request = match topology.issuance.issuer(link) {
+                Some(issuer) if issuer.kind == Kind::ClusterIssuer => {
+                    Request::create(CERT_MANAGER, "clusterissuers", None)
+                        .labelled(Labels::of(issuer.labels()))
+                }
+                Some(issuer) => Request::create(CERT_MANAGER, "issuers", Some(issuer.namespace))
+                    .labelled(Labels::of(issuer.labels())),
+                None => continue,
+            };
+            self.test(Dependent::OwnCertificate, request, None);
+        }
+    }
+
+    /// The same for the chain that a render would add.
+    fn future_chain(&mut self, namespace: &'a str) {
+        let request = Request::create(CERT_MANAGER, "issuers", Some(namespace));
+        self.issuing(namespace, request.labels.clone(), request.labels.clone());
+        self.test(Dependent::OwnCertificate, request, None);
+    }
+
+    /// The requests that issue one Certificate, given its labels and those of its Secret.
+    fn issuing(&mut self, namespace: &'a str, labels: Labels, secret_labels: Labels) {
+        let (dependent, namespace) = (Dependent::OwnCertificate, Some(namespace));
+        // cert-manager writes each renewed pair into the Secret that is there.
+        let secret = Request::create("", "secrets", namespace).labelled(secret_labels);
+        self.create_or_update(dependent, secret);
+        // A CertificateRequest inherits its Certificate's labels, and is signed in its status.
+        for (resource, status) in [
+            ("certificaterequests", "certificaterequests/status"),
+            ("certificates", "certificates/status"),
+        ] {
+            let request =
+                Request::create(CERT_MANAGER, resource, namespace).labelled(labels.clone());
+            let update = Request { resource: status, ..request.update() };
+            self.test(dependent, request, None);
+            self.test(dependent, update, None);
+        }
+    }
+
+    fn cert_manager(&mut self) {
+        if !self.covers(&["pods", "pods/binding", "services"]) {
+            return;
+        }
+        let (topology, dependent) = (self.topology, Dependent::CertManager);
+        let namespace = topology.config.cert_manager_namespace.as_str();
+        let service = |labels| Request::create("", "services", Some(namespace)).labelled(labels);
+        let (name, mut seen) =
+            (Words::of("cert-manager"), self.others(topology.workloads.running_in(namespace)));
+        seen.retain(|workload| Words::of(workload.object.name).has_phrase(&name));
+        if seen.is_empty() {
+            self.pods(dependent, namespace, None);
+            self.test(dependent, service(Labels::default()), None);
+        }
+        for workload in seen {
+            self.pods(dependent, namespace, Some(workload));
+            for object in topology.services_of(workload) {
+                self.test(dependent, service(Labels::of(object.labels())), None);
             }
         }
-        let cert_manager = Some(self.config.cert_manager_namespace.as_str());
-        // Their labels are not in the input, so a selector on them is unknown.
-        test(CertManager, "", "pods", cert_manager, Some(Labels::default()));
-        test(CertManager, "", "services", cert_manager, Some(Labels::default()));
-        test(ControlPlane, "", "pods", Some("kube-system"), Some(Labels::default()));
-        test(ControlPlane, "", "nodes", None, Some(Labels::default()));
+    }
+
+    fn control_plane(&mut self) {
+        let (workloads, dependent) = (&self.topology.workloads, Dependent::ControlPlane);
+        if self.covers(&["pods", "pods/binding"]) {
+            let needed = [workloads.critical(), workloads.running_in("kube-system")];
+            for workload in needed.map(|workloads| self.others(workloads)).concat() {
+                self.pods(dependent, workload.object.namespace, Some(workload));
+            }
+            self.pods(dependent, "kube-system", None);
+        }
+        let node = Request::create("", "nodes", None).labelled(Labels::default());
+        self.create_or_update(dependent, node);
         for namespace in ["kube-system", "kube-node-lease"] {
-            test(ControlPlane, "coordination.k8s.io", "leases", Some(namespace), None);
+            let lease = Request::create("coordination.k8s.io", "leases", Some(namespace));
+            self.create_or_update(dependent, lease);
         }
-        test(ControlPlane, "authentication.k8s.io", "tokenreviews", None, None);
-        test(ControlPlane, "authorization.k8s.io", "subjectaccessreviews", None, None);
-        found
+        for (group, resource) in [
+            ("authentication.k8s.io", "tokenreviews"),
+            ("authorization.k8s.io", "subjectaccessreviews"),
+        ] {
+            self.test(dependent, Request::create(group, resource, None), None);
+        }
     }
 }

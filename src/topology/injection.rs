@@ -1,7 +1,7 @@
 //! What cainjector makes of a consumer's annotations.
 
 use crate::evidence::Facts;
-use crate::k8s::consumer::INJECT_CA_FROM_SECRET;
+use crate::k8s::consumer::{INJECT_API_SERVER_CA, INJECT_CA_FROM_SECRET};
 use crate::k8s::{Certificate, Consumer, INJECT_CA_FROM};
 use crate::placeholder;
 
@@ -33,6 +33,8 @@ impl<'a> Injection<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// What its first annotation that is switched on asks for. A blank one may yet hide that: see
+    /// [`Consumer::blank_injectors`].
     pub fn injection(&self, consumer: &Consumer<'a>) -> Injection<'a> {
         let first = consumer
             .active_injectors()
@@ -52,7 +54,10 @@ impl<'a> Facts<'a> {
         });
         match (found, named) {
             (Some(certificate), _) => Injection::From(certificate),
-            _ if key != INJECT_CA_FROM || placeholder::is_deferred(value) => Injection::Elsewhere,
+            _ if key == INJECT_API_SERVER_CA || placeholder::is_deferred(value) => {
+                Injection::Elsewhere
+            }
+            (None, Some(_)) if key != INJECT_CA_FROM => Injection::Elsewhere,
             (None, Some((namespace, name))) => Injection::Outside { namespace, name },
             (None, None) => Injection::Malformed,
         }

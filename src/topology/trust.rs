@@ -3,9 +3,11 @@
 use super::injection::Injection;
 use super::server::Server;
 use super::stages::Topology;
-use crate::k8s::consumer::INJECT_CA_FROM_SECRET;
+use crate::k8s::consumer::{INJECT_API_SERVER_CA, INJECT_CA_FROM_SECRET};
 use crate::k8s::permissions::Request;
-use crate::k8s::{Certificate, Consumer, Kind, Signer};
+use crate::k8s::{Answer, Certificate, Consumer, Kind, Object, Signer, Workload, secret};
+use crate::placeholder;
+use crate::yaml::Node;
 
 pub const ALLOW_DIRECT_INJECTION: &str = "cert-manager.io/allow-direct-injection";
 
@@ -19,7 +21,13 @@ impl<'a> Topology<'a> {
     pub fn is_misdirected(&self, consumer: &Consumer<'a>) -> bool {
         let leaves = self.leaves_of(consumer);
         match self.injection(consumer) {
-            Injection::None | Injection::Elsewhere => false,
+            Injection::None => false,
+            Injection::Elsewhere => match consumer.active_injectors().next() {
+                Some((INJECT_API_SERVER_CA, _)) => leaves.iter().any(|&leaf| {
+                    matches!(self.issuance.signer(self.issuance.root(leaf)), Signer::Itself)
+                }),
+                _ => !leaves.is_empty() && self.certificate_taken_for_secret(consumer).is_some(),
+            },
             Injection::From(source) => {
                 leaves.iter().any(|&leaf| !self.issuance.may_verify(source, leaf))
             }
@@ -33,26 +41,64 @@ impl<'a> Topology<'a> {
         }
     }
 
+    /// The Certificate that `inject-ca-from-secret` names in place of a Secret.
+    pub fn certificate_taken_for_secret(&self, consumer: &Consumer) -> Option<Certificate<'a>> {
+        let (namespace, name) = asked_secret(consumer)?;
+        let is_made = self.install.get(Kind::Secret, namespace, name).is_some()
+            || !self.issuance.writers(namespace, name).is_empty()
+            || !self.secrets.suppliers(namespace, name).is_empty();
+        self.issuance.certificate(namespace, name).filter(|_| !is_made)
+    }
+
+    /// The Secret in the input that `inject-ca-from-secret` names.
+    pub fn injected_secret(&self, consumer: &Consumer) -> Option<&'a Object<'a>> {
+        let (namespace, name) = asked_secret(consumer)?;
+        self.install.get(Kind::Secret, namespace, name)
+    }
+
     /// The Certificate whose Secret `consumer` asks for directly, though the Secret does not allow
     /// that.
     pub fn refused_source(&self, consumer: &Consumer<'a>) -> Option<Certificate<'a>> {
-        consumer.active_injectors().next().filter(|(key, _)| *key == INJECT_CA_FROM_SECRET)?;
-        let source = self.injection(consumer).source()?;
-        let shipped = self.install.get(Kind::Secret, source.namespace, source.secret_name());
-        let allowed = source.spec()["secretTemplate"]["annotations"]
-            .get(ALLOW_DIRECT_INJECTION)
-            .is_some()
-            || shipped.is_some_and(|secret| secret.annotation(ALLOW_DIRECT_INJECTION).is_some());
-        (!allowed).then_some(source)
+        let source = asked_secret(consumer).and(self.injection(consumer).source())?;
+        let template = source.spec()["secretTemplate"]["annotations"].get(ALLOW_DIRECT_INJECTION);
+        let shipped = self.injected_secret(consumer);
+        let consent =
+            template.or(shipped.map(|found| &found.annotations()[ALLOW_DIRECT_INJECTION]));
+        (!consent.is_some_and(consents)).then_some(source)
+    }
+
+    /// The Secret that `consumer` asks for directly, if only the manifests fill it and they do not
+    /// allow that.
+    pub fn refused_secret(&self, consumer: &Consumer<'a>) -> Option<&'a Object<'a>> {
+        let shipped = self.injected_secret(consumer)?;
+        // Whatever fills an empty Secret may annotate it too.
+        let is_refused = match shipped.annotations().get(ALLOW_DIRECT_INJECTION) {
+            Some(value) => !consents(value),
+            None => !secret::is_empty(shipped),
+        };
+        (is_refused && self.injection(consumer).source().is_none()).then_some(shipped)
     }
 
     /// Whether a server of `consumer`, or a companion, may write the bundle itself.
     pub fn is_self_patched(&self, consumer: &Consumer) -> bool {
         let request = Request::consumer(consumer.object.kind, consumer.object.name);
-        let mut rotators = self.servers_of(consumer).flat_map(|server| &server.rotation.rotators);
-        rotators.any(|&workload| {
-            self.rbac.permissions(workload).allows_any(&["update", "patch"], request)
+        self.servers_of(consumer).any(|server| {
+            server.rotation.rotators.iter().any(|&workload| {
+                self.rbac.permissions(workload).allows_any(&["update", "patch"], request)
+                    && !self.has_no_ca_to_publish(server, workload)
+            })
         })
+    }
+
+    /// Whether `workload`'s rotator is switched off, and `server` is given no CA either. One
+    /// account may serve several programs, of which only the one with the switch rotates.
+    pub fn has_no_ca_to_publish(&self, server: &Server<'a>, workload: Workload<'a>) -> bool {
+        let account = self.rbac.account(workload);
+        let switches = server.rotation.switches.iter().filter(|switch| {
+            switch.governs == Answer::Yes && self.rbac.account(switch.workload) == account
+        });
+        let is_off = switches.map(|switch| switch.is_off).min() == Some(true);
+        is_off && server.pair.ca.is_none() && server.ca_secret().is_none()
     }
 
     /// Whether nothing shows that the server gets its Certificate's Secret.
@@ -81,4 +127,15 @@ impl<'a> Topology<'a> {
         };
         !by_csi && (opens_files || !otherwise())
     }
+}
+
+/// Whether a value of [`ALLOW_DIRECT_INJECTION`] is the one that cainjector takes for a yes.
+fn consents(value: &Node) -> bool {
+    value.text() == "true" || placeholder::is_deferred(value.text())
+}
+
+/// The namespace and name in `inject-ca-from-secret`.
+fn asked_secret<'a>(consumer: &Consumer<'a>) -> Option<(&'a str, &'a str)> {
+    let (key, value) = consumer.active_injectors().next()?;
+    value.text().split_once('/').filter(|_| key == INJECT_CA_FROM_SECRET)
 }

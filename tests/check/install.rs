@@ -88,6 +88,28 @@ impl Install {
         self.with(&metadata, &format!("{metadata}, annotations: {{{annotations}}}"))
     }
 
+    /// Adds the install's Namespace.
+    pub fn namespace(self, labels: &str) -> Self {
+        let metadata = format!("metadata: {{name: library, labels: {{{labels}}}}}");
+        self.plus(format!("apiVersion: v1\nkind: Namespace\n{metadata}"))
+    }
+
+    /// Gives the server one more argument.
+    pub fn flag(self, flag: &str) -> Self {
+        self.after("- --tls-cert-file", &format!("- {flag}"))
+    }
+
+    /// Gives the server a variable.
+    pub fn variable(self, name: &str, value: &str) -> Self {
+        self.after("image: example.org/desk", &format!("env: [{{name: {name}, value: '{value}'}}]"))
+    }
+
+    /// Lets the server patch its webhook configuration.
+    pub fn self_patching(self) -> Self {
+        let rights = ("admissionregistration.k8s.io", "validatingwebhookconfigurations", "patch");
+        self.granting("clerk", &[rights])
+    }
+
     pub fn configured(self, spec: Value) -> Self {
         Self { config: Some(spec), ..self }
     }

@@ -4,6 +4,7 @@
 mod formats;
 mod graph;
 mod install;
+mod noise;
 mod pair;
 mod rules;
 mod safety;

@@ -6,7 +6,7 @@ use rcgen::{
 };
 use time::{Duration, OffsetDateTime};
 
-use crate::install::{Install, SERVICE, bare};
+use crate::install::{Install, SERVICE, bare, sound};
 
 pub const HOST: &str = "desk.library.svc";
 
@@ -36,6 +36,10 @@ impl Ca {
         self.0.pem()
     }
 
+    pub fn pair(&self) -> Pair {
+        Pair { certificate: self.pem(), key: self.0.key().serialize_pem() }
+    }
+
     pub fn issue(&self, host: &str, days: i64, usage: ExtendedKeyUsagePurpose) -> Pair {
         let (mut params, key) = (lasting(days, &[host]), KeyPair::generate().unwrap());
         params.extended_key_usages = vec![usage];
@@ -50,16 +54,27 @@ impl Ca {
     }
 }
 
+impl Pair {
+    /// As the fields of a Secret.
+    pub fn data(&self) -> String {
+        format!("data: {{tls.crt: {}, tls.key: {}}}", base64(&self.certificate), base64(&self.key))
+    }
+}
+
+/// A webhook whose Issuer signs with `signer`, from a Secret in the input.
+pub fn signed_by(signer: &Pair) -> Install {
+    let install = sound().with("ca: {secretName: authority-pair}", "ca: {secretName: given}");
+    install.object("v1", "Secret", "given", &signer.data())
+}
+
 pub fn base64(text: &str) -> String {
     BASE64_STANDARD.encode(text)
 }
 
 /// A webhook that serves `pair` from a Secret in the input, and trusts `bundle`.
 pub fn inline(pair: &Pair, bundle: &str) -> Install {
-    let data =
-        format!("data: {{tls.crt: {}, tls.key: {}}}", base64(&pair.certificate), base64(&pair.key));
     let trusting = bare().after(SERVICE, &format!("caBundle: {}", base64(bundle)));
-    trusting.object("v1", "Secret", "desk-pair", &data)
+    trusting.object("v1", "Secret", "desk-pair", &pair.data())
 }
 
 /// An inline pair with which calls succeed.

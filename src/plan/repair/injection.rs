@@ -1,6 +1,7 @@
 //! Repairs where a consumer takes its CA from.
 
 use crate::evidence::Obstacle;
+use crate::k8s::consumer::INJECT_CA_FROM_SECRET;
 use crate::k8s::{Consumer, INJECT_CA_FROM};
 use crate::plan::action::Verb;
 use crate::plan::edits::annotate;
@@ -19,10 +20,15 @@ pub fn repair<'a>(
         return Ok(());
     };
     let current = topology.injection(consumer);
-    let unsupplied = consumer.active_injectors().next().is_none()
-        && !topology.is_self_patched(consumer)
-        && !topology.leaves_of(consumer).is_empty()
+    // The repair turns off a rotator that competes with cert-manager, and its bundle goes stale.
+    let loses_writer = topology.is_self_patched(consumer)
+        && (topology.servers_of(consumer))
+            .any(|server| !server.rotation.competing_switches().is_empty());
+    let has_no_writer = !topology.is_self_patched(consumer)
         && consumer.calls.iter().all(|call| call.skips_verification() || call.lacks_bundle());
+    let unsupplied = consumer.active_injectors().next().is_none()
+        && !topology.leaves_of(consumer).is_empty()
+        && (loses_writer || has_no_writer);
     let redirect = unsupplied
         || topology.is_misdirected(consumer)
         || topology.refused_source(consumer).is_some()
@@ -46,7 +52,10 @@ pub fn repair<'a>(
     } else {
         consumer.active_injectors().next().map(|(key, _)| key)
     };
-    for (key, _) in consumer.active_injectors().filter(|(key, _)| Some(*key) != heeded) {
+    let keys = consumer.blank_injectors().chain(consumer.active_injectors().map(|(key, _)| key));
+    // A blank `inject-ca-from-secret` would hide the new annotation too.
+    let keys = keys.chain(redirect.then_some(INJECT_CA_FROM_SECRET));
+    for key in keys.filter(|&key| Some(key) != heeded) {
         wiring.edit(Verb::Annotate, object, "has one injector", because, |draft| {
             annotate(draft, key, None)
         });

@@ -27,6 +27,15 @@ fn bystander(rights: (&str, &str, &str)) -> Install {
     install.with("--for=desk, --into=desk-pair, --register=loans", "--all")
 }
 
+/// A Job, and a Deployment of `image` whose rights name the webhook configuration.
+fn beside_operator(image: &str) -> Install {
+    let operator = Install::of(&["neighbour"])
+        .with("example.org/bindery", &format!("example.org/{image}"))
+        .with("      containers:", "      serviceAccountName: binder\n      containers:");
+    let operator = operator.granting("binder", &[registers("update")]);
+    job("patch").plus(operator.with("verbs:", "resourceNames: [loans], verbs:").text)
+}
+
 fn rotating(flag: &str) -> Install {
     sound().after("- --tls-cert-file", flag).granting("clerk", &[registers("update")])
 }
@@ -50,6 +59,8 @@ pub(super) fn rules() -> Vec<Rule> {
                     "renews on a schedule",
                     job("patch").object("batch/v1", "CronJob", "renew", SCHEDULED),
                 ),
+                fine("its operator carries on", beside_operator("make-cert")),
+                warning("another program may patch the bundle", beside_operator("bindery")),
                 fine("writes other Secrets", bystander(WRITES_SECRETS)),
             ],
         ),

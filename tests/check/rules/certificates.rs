@@ -2,8 +2,8 @@ use rcgen::ExtendedKeyUsagePurpose::ClientAuth;
 use serde_json::json;
 
 use super::{Rule, error, fine, info, rule, warning};
-use crate::install::{Install, bare, sound};
-use crate::pair::{Ca, HOST, Pair, inline, valid_inline};
+use crate::install::{Install, SERVICE, bare, sound};
+use crate::pair::{Ca, HOST, Pair, base64, inline, signed_by, valid_inline};
 
 fn leaf_with(field: &str) -> Install {
     sound().after("dnsNames:", field)
@@ -25,6 +25,18 @@ pub(super) fn rules() -> Vec<Rule> {
         .after("isCA:", "privateKey: {rotationPolicy: Never}")
         .with("library/serving", "library/authority");
     let encrypted = "stringData: {tls.key: 'ENC[AES256_GCM,data:abc]'}\nsops: {version: 3.9.0}";
+    let fetched = |pair: Pair| {
+        let install =
+            bare().with("=/pair/", "=").with("secret: {secretName: desk-pair}", "emptyDir: {}");
+        install
+            .object("v1", "Secret", "kept", &pair.data())
+            .granting("clerk", &[("", "secrets", "get")])
+    };
+    let trusting = |secret: &str| {
+        bare()
+            .after(SERVICE, &format!("caBundle: {}", base64(&ca.pem())))
+            .object("v1", "Secret", "kept", secret)
+    };
     vec![
         rule(
             "san-mismatch",
@@ -101,6 +113,32 @@ pub(super) fn rules() -> Vec<Rule> {
                 ),
                 warning("not in PEM", trusted(keyed("0123abcd"))).fixed(),
                 fine("filled in at apply", trusted(keyed("${KEY}"))),
+                warning("an issuer's CA", signed_by(&ca.pair())),
+                warning("the bundle's CA", trusting(&ca.pair().data())),
+                warning(
+                    "the bundle's CA, by other names",
+                    trusting(&ca.pair().data().replace("tls.", "ca.")),
+                ),
+                warning("for the Service, read through the API", fetched(ca.server(HOST, 400))),
+                warning(
+                    "named by a flag",
+                    fetched(ca.server("a.org", 400)).flag("--tls-secret=library/kept"),
+                ),
+                fine("a website's", fetched(ca.server("a.org", 400))),
+                fine(
+                    "a client's",
+                    fetched(ca.server("a.org", 400)).flag("--client-tls-secret=kept"),
+                ),
+                fine("another CA's", trusting(&Ca::new(900).pair().data())),
+                fine(
+                    "a stranger's key beside the CA",
+                    trusting(
+                        &ca.server("a.org", 400).data().replace(
+                            "data: {",
+                            &format!("data: {{ca.crt: {}, ", base64(&ca.pem())),
+                        ),
+                    ),
+                ),
                 fine("encrypted", bare().object("v1", "Secret", "desk-pair", encrypted)),
             ],
         ),
@@ -122,6 +160,18 @@ pub(super) fn rules() -> Vec<Rule> {
                 )
                 .fixed_with(harden()),
                 info("a CA that keeps its key and is injected", stable_ca),
+                fine(
+                    "a CA whose lifetime is refused",
+                    sound().with("43800h", "1825d").with("  renewBefore: 8760h\n", ""),
+                ),
+                fine(
+                    "a signer that is no CA",
+                    leaf_with("duration: 8761h").with("isCA: true", "isCA: false"),
+                ),
+                fine(
+                    "a leaf that signs itself",
+                    sound().with("ca: {secretName: authority-pair}", "ca: {secretName: desk-pair}"),
+                ),
                 fine("just short enough", leaf_with("duration: 8760h")),
                 fine("a third of a long CA", sound().with("  renewBefore: 8760h\n", "")),
             ],

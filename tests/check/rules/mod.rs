@@ -1,7 +1,10 @@
 //! Each rule on the faults that it must find, and on the near misses that it must pass.
 
 mod bootstrap;
+mod calls;
 mod certificates;
+mod delivery;
+mod issuers;
 mod scope;
 mod trust;
 mod workloads;
@@ -103,6 +106,21 @@ fn rules_on_bootstraps() {
 }
 
 #[test]
+fn rules_on_calls() {
+    verify(calls::rules());
+}
+
+#[test]
+fn rules_on_delivery() {
+    verify(delivery::rules());
+}
+
+#[test]
+fn rules_on_issuers() {
+    verify(issuers::rules());
+}
+
+#[test]
 fn rules_on_certificates() {
     verify(certificates::rules());
 }
@@ -131,8 +149,16 @@ fn a_sound_install_passes() {
 
 #[test]
 fn every_rule_has_a_fault_and_a_near_miss() {
-    let families =
-        [bootstrap::rules, certificates::rules, scope::rules, trust::rules, workloads::rules];
+    let families = [
+        bootstrap::rules,
+        calls::rules,
+        certificates::rules,
+        delivery::rules,
+        issuers::rules,
+        scope::rules,
+        trust::rules,
+        workloads::rules,
+    ];
     let has_both = |rule: &Rule| {
         [true, false]
             .iter()

@@ -27,9 +27,15 @@ fn unverified() -> Install {
     uninjected(Install::of(&["server", "api-service"])).after(SERVICE, SKIP)
 }
 
-fn self_patching(install: Install) -> Install {
-    let rights = ("admissionregistration.k8s.io", "validatingwebhookconfigurations", "patch");
-    install.granting("clerk", &[rights])
+/// It fills an empty Secret, and may patch its bundle.
+fn self_managed() -> Install {
+    bare().object("v1", "Secret", "desk-pair", "type: Opaque").self_patching()
+}
+
+/// Its CA is injected from a Secret in the input, which has `fields`.
+fn from_inline(annotations: &str, fields: &str) -> Install {
+    let install = bare().with("team: desk", "cert-manager.io/inject-ca-from-secret: library/trust");
+    install.object("v1", "Secret", "trust", fields).annotating("trust", annotations)
 }
 
 pub(super) fn rules() -> Vec<Rule> {
@@ -46,6 +52,14 @@ pub(super) fn rules() -> Vec<Rule> {
         .with(SERVICE, "service: {namespace: system, name: webhook-service}")
         .with("{name: desk, namespace", "{name: webhook-service, namespace")
         .with(HOST, "webhook-service.library.svc");
+    let allowed = "cert-manager.io/allow-direct-injection: 'true'";
+    let authority = format!("data: {{ca.crt: {}}}", base64(&Ca::new(900).pem()));
+    let blank = "cert-manager.io/inject-ca-from-secret: ''";
+    let labelled =
+        |label: &str| uninjected(sound()).after("name: loans", &format!("labels: {{{label}}}"));
+    let one_version =
+        |install: Install| install.with("  - {name: v2, served: true, storage: false}\n", "");
+    let patches = ("admissionregistration.k8s.io", "validatingwebhookconfigurations", "patch");
     vec![
         rule(
             "dangling-ca-injection",
@@ -65,6 +79,51 @@ pub(super) fn rules() -> Vec<Rule> {
                 .fixed(),
                 error("a renamed issuer", renamed_issuer).fixed(),
                 error("a Secret without consent", sound().with(INJECT, FROM_SECRET)),
+                error(
+                    "a consent that is not `true`",
+                    sound()
+                        .with(INJECT, FROM_SECRET)
+                        .after("dnsNames:", &consent.replace("true", "True")),
+                )
+                .fixed(),
+                error("a blank annotation comes first", sound().after(INJECT, blank)).fixed(),
+                error(
+                    "a blank one before a wrong one",
+                    sound().after(INJECT, blank).with("library/serving", "serving"),
+                )
+                .fixed(),
+                error(
+                    "a Secret with no namespace",
+                    sound().with(INJECT, &FROM_SECRET.replace("library/", "")),
+                )
+                .fixed(),
+                error(
+                    "the Certificate as a Secret",
+                    sound().with("inject-ca-from:", "inject-ca-from-secret:"),
+                )
+                .fixed(),
+                error(
+                    "the cluster's CA",
+                    sound().with(INJECT, "cert-manager.io/inject-apiserver-ca: 'true'"),
+                )
+                .fixed(),
+                error("an inline Secret without consent", from_inline("", &authority)),
+                error(
+                    "an inline Secret without a CA",
+                    from_inline(allowed, &authority.replace("ca.crt", "tls.crt")),
+                ),
+                fine("an inline Secret with both", from_inline(allowed, &authority)),
+                fine("a Secret that is filled later", from_inline("", "type: Opaque")),
+                fine(
+                    "a blank annotation comes second",
+                    injecting("''")
+                        .after("cert-manager.io/inject-ca-from:", FROM_SECRET)
+                        .after("dnsNames:", consent),
+                ),
+                fine(
+                    "the cluster's CA is declined",
+                    sound().after(INJECT, "cert-manager.io/inject-apiserver-ca: 'false'"),
+                ),
                 info("no Certificate in the input", Install::of(&["server", "webhook"])),
                 info("a CA outside the input", outside_ca),
                 fine("the CA above the leaf", injecting("library/authority")),
@@ -80,12 +139,16 @@ pub(super) fn rules() -> Vec<Rule> {
                 error("a var", injecting("$(NAMESPACE)/$(NAME)")).fixed(),
                 error("a marker", sound().with(HOST, "SERVICE_NAME.SERVICE_NAMESPACE.svc")).fixed(),
                 error("the scaffold's Service", scaffold).fixed(),
+                info(
+                    "a CRD with one version",
+                    one_version(conversion().with("library/serving", "$(A)/$(B)")),
+                ),
                 info("a var inside kustomize", injecting("$(NAMESPACE)/$(NAME)").in_kustomize()),
                 info(
                     "a server that patches it",
-                    self_patching(
-                        bare().with("team: desk", "cert-manager.io/inject-ca-from: $(A)/$(B)"),
-                    ),
+                    bare()
+                        .with("team: desk", "cert-manager.io/inject-ca-from: $(A)/$(B)")
+                        .self_patching(),
                 ),
                 fine("filled in at apply", injecting("${NAMESPACE}/serving")),
             ],
@@ -109,6 +172,26 @@ pub(super) fn rules() -> Vec<Rule> {
                     sound().after(INJECT, "service.beta.openshift.io/inject-cabundle: 'true'"),
                 )
                 .fixed(),
+                warning("a server that rewrites it", self_managed().after(SERVICE, &bundle)),
+                warning(
+                    "a rotator with a switch",
+                    self_managed().flag("--rotate-certs=true").after(SERVICE, &bundle),
+                )
+                .fixed(),
+                warning(
+                    "a Job that rewrites it",
+                    bare()
+                        .and("job")
+                        .granting("setup", &[("", "secrets", "get, create"), patches])
+                        .after(SERVICE, &bundle),
+                )
+                .fixed(),
+                fine(
+                    "a rotator that is off",
+                    self_managed().flag("--rotate-certs=false").after(SERVICE, &bundle),
+                ),
+                fine("the right, beside an inline pair", valid_inline().self_patching()),
+                fine("left to the server", self_managed()),
                 info(
                     "kept for a cut-over",
                     sound().after(SERVICE, &bundle).configured(json!({"keepCaBundle": true})),
@@ -124,14 +207,38 @@ pub(super) fn rules() -> Vec<Rule> {
             [
                 error("no annotation", uninjected(sound())).fixed(),
                 error("no certificate either", bare()).fixed(),
-                error("a CRD", uninjected(conversion())).fixed(),
-                info(
-                    "a CRD with one version",
-                    uninjected(conversion())
-                        .with("  - {name: v2, served: true, storage: false}\n", ""),
+                error(
+                    "a rotator that is off",
+                    uninjected(sound()).self_patching().flag("--disable-cert-rotation"),
+                )
+                .fixed(),
+                error(
+                    "off, with no Certificate",
+                    self_managed().variable("ENABLE_CERT_ROTATION", "false"),
                 ),
+                error("a blank annotation", injecting("''")).fixed(),
+                error("a blank one for a Secret", sound().with(INJECT, blank)).fixed(),
+                error("a mesh's label", labelled("sidecar.istio.io/inject: 'true'")).fixed(),
+                error(
+                    "a label for the annotation",
+                    labelled("cert-manager.io/inject-ca-from: serving"),
+                )
+                .fixed(),
+                error(
+                    "a retired annotation",
+                    sound().with(INJECT, "certmanager.k8s.io/inject-apiserver-ca: 'true'"),
+                )
+                .fixed(),
+                fine("another tool's injector", labelled("example.org/inject-ca: 'true'")),
+                fine("a rotator that is on", self_managed().flag("--rotate-certs=true")),
+                fine(
+                    "off, and given a CA to publish",
+                    self_managed().flag("--rotate-certs=false").flag("--tls-ca-file=/pair/ca.crt"),
+                ),
+                error("a CRD", uninjected(conversion())).fixed(),
+                info("a CRD with one version", one_version(uninjected(conversion()))),
                 info("a server outside the input", uninjected(Install::of(&["webhook"]))),
-                fine("a server that patches it", self_patching(bare())),
+                fine("a server that patches it", bare().self_patching()),
                 fine("OLM", bare().with("team: desk", "olm.owner: desk")),
                 fine("a URL", bare().with(SERVICE, "url: https://example.org/loans")),
             ],

@@ -1,8 +1,7 @@
 use super::{Rule, error, fine, info, rule, warning};
-use crate::install::{Install, SERVICE, sound};
+use crate::install::{Install, sound};
 
 const VOLUME: &str = "secret: {secretName: desk-pair}";
-const SELECTOR: &str = "selector: {role: desk}";
 const NON_ROOT: &str = "runAsUser: 1000";
 
 fn sub_paths() -> Install {
@@ -16,6 +15,17 @@ fn sub_paths() -> Install {
 fn running(context: &str, volume: &str) -> Install {
     let install = sound().with(VOLUME, &format!("secret: {{secretName: desk-pair, {volume}}}"));
     install.after("serviceAccountName:", &format!("securityContext: {{{context}}}"))
+}
+
+/// The Certificates are in `attic`, and the leaf has these annotations on its Secret.
+fn issued_in_attic(annotations: &str) -> Install {
+    let template = format!("secretTemplate: {{annotations: {{{annotations}}}}}");
+    let issuance = Install::of(&["issuance"]).with("namespace: library", "namespace: attic");
+    issuance
+        .after("dnsNames:", &template)
+        .and("server")
+        .and("webhook")
+        .with("library/serving", "attic/serving")
 }
 
 fn undelegated() -> Install {
@@ -44,6 +54,26 @@ pub(super) fn rules() -> Vec<Rule> {
                 error("another Secret", sound().with(VOLUME, "secret: {secretName: old-pair}"))
                     .fixed(),
                 error("another file", sound().with("/pair/tls.crt", "/pair/cert.pem")),
+                error("another namespace", issued_in_attic("")),
+                error(
+                    "and its CA is injected",
+                    issued_in_attic("").with("attic/serving", "attic/authority"),
+                ),
+                error(
+                    "copied elsewhere",
+                    issued_in_attic("example.org/replicate-to: 'cellar, shed'"),
+                ),
+                fine("copied here", issued_in_attic("example.org/replicate-to: 'cellar, library'")),
+                fine("copied by a pattern", issued_in_attic("example.org/replicate-to: 'lib.*'")),
+                fine(
+                    "imported",
+                    issued_in_attic("").object(
+                        "example.org/v1",
+                        "SecretImport",
+                        "desk-pair",
+                        "spec: {from: attic}",
+                    ),
+                ),
                 fine(
                     "projected",
                     sound().with(VOLUME, "projected: {sources: [{secret: {name: desk-pair}}]}"),
@@ -75,30 +105,6 @@ pub(super) fn rules() -> Vec<Rule> {
                 fine("fsGroup", running("runAsUser: 1000, fsGroup: 1000", "defaultMode: 0400")),
                 fine("perhaps root", running("", "defaultMode: 0400")),
                 fine("the item's mode", running(NON_ROOT, &format!("defaultMode: 0400, {items}"))),
-            ],
-        ),
-        rule(
-            "dangling-service",
-            [
-                error(
-                    "no such port",
-                    sound().with(SERVICE, "service: {namespace: library, name: desk, port: 8443}"),
-                ),
-                error("no such target", sound().with("targetPort: tls", "targetPort: https")),
-                error("no such pod", sound().with(SELECTOR, "selector: {role: dsek}")),
-                info(
-                    "an operator's pod",
-                    sound()
-                        .with(SELECTOR, "selector: {role: made}")
-                        .granting("clerk", &[("apps", "deployments", "create")]),
-                ),
-                info("outside the input", Install::of(&["webhook"])),
-                fine("no selector", sound().with(SELECTOR, "clusterIP: None")),
-                fine(
-                    "an external name",
-                    sound().with(SELECTOR, "type: ExternalName").with("port: 443", "port: 80"),
-                ),
-                fine("an undeclared number", sound().with("targetPort: tls", "targetPort: 9000")),
             ],
         ),
         rule(

@@ -40,8 +40,9 @@ impl<'a> Builder<'a> {
 
     fn consumer(&mut self, consumer: &Consumer<'a>) {
         let (topology, from) = (self.topology, self.object(consumer.object));
-        if consumer.calls.iter().any(|call| call.service.is_none()) {
-            self.end(from, "calls", "a URL".into(), None);
+        if let Some(call) = consumer.calls.iter().find(|call| call.service.is_none()) {
+            let callee = if call.is_to_api_server() { "the API server" } else { "a URL" };
+            self.end(from, "calls", callee.into(), None);
         }
         let broken = topology.is_misdirected(consumer).then_some("not its server's CA");
         match (topology.injection(consumer), consumer.active_injectors().next()) {

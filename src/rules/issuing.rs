@@ -1,0 +1,114 @@
+//! Why cert-manager would not issue a Certificate. Several rules ask, so that one fault gets one
+//! finding.
+
+use std::time::Duration;
+
+use super::context::Context;
+use super::words::{is_templated, quoted};
+use crate::k8s::{Certificate, Kind, Object, Signer};
+use crate::{duration, yaml};
+
+/// The most that Go's `time.Duration` holds, about 292 years.
+const MAX_DURATION: Duration = Duration::from_nanos(i64::MAX as u64);
+const MIN_DURATION: Duration = Duration::from_hours(1);
+const MIN_RENEW_BEFORE: Duration = Duration::from_mins(5);
+
+/// A field of a Certificate's `spec` that cert-manager's webhook refuses.
+pub(super) struct Refusal {
+    pub field: &'static str,
+    pub cause: String,
+    pub remedy: &'static str,
+}
+
+/// The checks of `ValidateDuration`, in cert-manager's `validation/certificate.go`.
+pub(super) fn refusal(certificate: Certificate) -> Option<Refusal> {
+    let spec = certificate.spec();
+    let refuse = |field, cause: &str, remedy| Some(Refusal { field, cause: cause.into(), remedy });
+    for (field, least, remedy) in [
+        ("duration", MIN_DURATION, "make it `1h` or more"),
+        ("renewBefore", MIN_RENEW_BEFORE, "make it `5m` or more"),
+    ] {
+        let (node, text) = (&spec[field], spec[field].text());
+        // Go reads more digits than `duration::parse` does.
+        let is_open = is_templated(text) || text.ends_with("ns");
+        match duration::parse(text) {
+            _ if node.is_null() || is_open => {}
+            Some(parsed) if parsed < least => return refuse(field, "is too short", remedy),
+            Some(parsed) if parsed <= MAX_DURATION => {}
+            Some(_) => return refuse(field, "is over 292 years", "shorten it"),
+            None => {
+                let written = quoted(&node.as_str().map_or_else(|| yaml::flow(node), String::from));
+                let remedy = "write it in hours, such as `2160h` for 90 days";
+                return refuse(field, &format!("is {written}, which Go cannot read"), remedy);
+            }
+        }
+    }
+    let (margin, percentage) = (&spec["renewBefore"], &spec["renewBeforePercentage"]);
+    if !margin.is_null() && !percentage.is_null() {
+        return refuse("renewBeforePercentage", "stands beside `renewBefore`", "keep one of them");
+    }
+    if percentage.as_int().is_some_and(|percent| !(1..100).contains(&percent)) {
+        return refuse(
+            "renewBeforePercentage",
+            "is not from 1 to 99",
+            "write a number in that range",
+        );
+    }
+    let (lasts, cause) = match &spec["duration"] {
+        absent if absent.is_null() => (certificate.duration(), "the default duration, 2160h"),
+        written => (duration::parse(written.text())?, "its `duration`"),
+    };
+    duration::parse(margin.text()).filter(|margin| *margin >= lasts)?;
+    refuse("renewBefore", &format!("is not below {cause}"), "shorten it, or raise `duration`")
+}
+
+/// The CA issuer of a Certificate, with the Secret that it signs from.
+pub(super) struct CaIssuer<'a> {
+    pub object: &'a Object<'a>,
+    /// Where cert-manager looks for the Secret.
+    pub namespace: &'a str,
+    pub secret: &'a str,
+}
+
+impl<'a> CaIssuer<'a> {
+    pub fn of(cx: &Context<'a>, certificate: Certificate<'a>) -> Option<Self> {
+        let object = cx.issuance.issuer(certificate)?;
+        let namespace = match object.kind {
+            Kind::ClusterIssuer => cx.config.cert_manager_namespace.as_str(),
+            _ => object.namespace,
+        };
+        Some(Self { object, namespace, secret: object.spec()["ca"]["secretName"].as_str()? })
+    }
+
+    /// Its Secret, if that is written in the manifests.
+    pub fn inline(&self, cx: &Context<'a>) -> Option<&'a Object<'a>> {
+        cx.install.get(Kind::Secret, self.namespace, self.secret)
+    }
+}
+
+/// Whether `certificate` can be signed only after it has been issued.
+pub(super) fn is_circular<'a>(cx: &Context<'a>, certificate: Certificate<'a>) -> bool {
+    let own = (certificate.namespace, certificate.secret_name());
+    let issuers = cx.issuance.chain(certificate).into_iter();
+    let mut issuers = issuers.filter_map(|link| CaIssuer::of(cx, link));
+    issuers.any(|issuer| (issuer.namespace, issuer.secret) == own)
+}
+
+/// The Certificate that signs `certificate`, if it is no CA.
+pub(super) fn unfit_signer<'a>(
+    cx: &Context<'a>,
+    certificate: Certificate<'a>,
+) -> Option<Certificate<'a>> {
+    let Signer::Ca(signer) = cx.issuance.signer(certificate) else { return None };
+    (!signer.is_ca() && !is_templated(signer.spec()["isCA"].text())).then_some(signer)
+}
+
+/// Whether another rule reports that a link of `leaf`'s chain is never issued.
+pub(super) fn is_broken<'a>(cx: &Context<'a>, leaf: Certificate<'a>) -> bool {
+    cx.issuance.chain(leaf).into_iter().any(|link| {
+        refusal(link).is_some()
+            || is_circular(cx, link)
+            || unfit_signer(cx, link).is_some()
+            || cx.issuance.writers(link.namespace, link.secret_name()).len() > 1
+    })
+}

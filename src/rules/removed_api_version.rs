@@ -1,0 +1,42 @@
+use super::check::Check;
+use super::context::Context;
+use super::words::is_templated;
+use super::{Finding, Place, Rule};
+use crate::k8s::Object;
+use crate::plan::Severity;
+
+pub static RULE: Rule = Rule {
+    name: "removed-api-version",
+    severity: Severity::Error,
+    summary: "A cert-manager object has an API version that is no longer served.",
+    explanation: "\
+cert-manager 1.6 stopped serving `v1alpha2`, `v1alpha3` and `v1beta1`, and 0.11 dropped
+the group `certmanager.k8s.io`. The apply fails with \"no matches for kind\". A chart that
+picks the version from the cluster's capabilities falls back on an old one under
+`helm template`.
+
+Other groups, such as `trust.cert-manager.io`, have versions of their own.",
+    fix: "Write `cert-manager.io/v1`. Some fields moved too, which `cmctl convert` follows.",
+};
+
+pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
+
+fn check(cx: &Context) -> Vec<Finding> {
+    cx.install.objects().iter().filter_map(judge).collect()
+}
+
+fn judge(object: &Object) -> Option<Finding> {
+    let written = object.node["apiVersion"].text();
+    let current = match written.split_once('/')? {
+        ("certmanager.k8s.io", _) => "cert-manager.io",
+        (group @ ("cert-manager.io" | "acme.cert-manager.io"), version) if version != "v1" => group,
+        _ => return None,
+    };
+    (!object.is_local_config() && !is_templated(written)).then(|| {
+        RULE.finding(
+            Place::field(object, object.node, "apiVersion", "no longer served"),
+            format!("the API server will refuse {object}: cert-manager does not serve {written}"),
+            format!("convert it to {current}/v1"),
+        )
+    })
+}

@@ -1,0 +1,37 @@
+//! Whether a controller copies a Secret to another namespace.
+
+use super::context::Context;
+use crate::evidence::lexicon::Words;
+use crate::k8s::Kind;
+use crate::yaml::Node;
+
+/// Whether anything in the input may bring the Secret `name` from one namespace to another.
+pub(super) fn may_copy(cx: &Context, name: &str, from: &str, to: &str) -> bool {
+    let writers = cx.issuance.writers(from, name).into_iter();
+    let templates = writers.map(|writer| &writer.object.spec()["secretTemplate"]);
+    let shipped = cx.install.get(Kind::Secret, from, name).map(|secret| &secret.node["metadata"]);
+    // An operator's resource that has the Secret's name may export or import it.
+    let suppliers = [from, to].into_iter().flat_map(|side| cx.secrets.suppliers(side, name));
+    let mut resources = suppliers.filter(|found| found.object.kind == Kind::Other);
+    resources.next().is_some()
+        || templates.chain(shipped).any(|metadata| asks_for_copy(metadata, to))
+}
+
+/// Whether a Secret's labels or annotations ask for copies, and do not leave `namespace` out.
+fn asks_for_copy(metadata: &Node, namespace: &str) -> bool {
+    const COPYING: &str =
+        "reflector reflection replicator replicate replication sync mirror copy clone propagate";
+    let entries = metadata["annotations"].entries().chain(metadata["labels"].entries());
+    let mut asking = entries
+        .map(|(key, value)| (Words::of(key), value.text()))
+        .filter(|(key, _)| COPYING.split(' ').any(|word| key.has(word)) && !key.has("argocd"));
+    // Lists may hold patterns, so only one of plain names is sure to leave a namespace out.
+    let leaves_out = |list: &str| {
+        let is_plain = list.chars().all(|c| c.is_ascii_alphanumeric() || "-, ".contains(c));
+        is_plain
+            && !matches!(list, "" | "all")
+            && list.split(',').all(|own| own.trim() != namespace)
+    };
+    asking.clone().any(|(_, value)| value != "false")
+        && !asking.any(|(key, value)| key.has_any(&["namespaces", "to"]) && leaves_out(value))
+}

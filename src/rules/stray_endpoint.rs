@@ -1,0 +1,96 @@
+use super::check::Check;
+use super::context::Context;
+use super::{Finding, Place, Rule};
+use crate::k8s::service::{self, Target};
+use crate::k8s::{Container, Workload};
+use crate::plan::Severity;
+use crate::topology::Server;
+use crate::yaml::Node;
+
+pub static RULE: Rule = Rule {
+    name: "stray-endpoint",
+    severity: Severity::Error,
+    summary: "A Service also selects pods that are not its server.",
+    explanation: "\
+A numeric `targetPort` makes every selected pod an endpoint, whether it listens there or
+not. If the selector holds only labels that a whole chart shares, a part of the calls
+reaches pods that have neither the port nor the pair, or another server with its own
+certificate. Those calls fail, and the rest succeed.
+
+A port name that the other pods lack keeps them out. A canary of the same program, a
+workload with no replicas and the pods of Jobs are fine.",
+    fix: "Narrow the selector, or give `targetPort` a name that only the server declares.",
+};
+
+pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
+
+fn check(cx: &Context) -> Vec<Finding> {
+    let called: Vec<_> = cx.judged_servers().filter(|server| server.is_called()).collect();
+    let address = |server: &Server<'_>| (server.service.map(|service| service.id), server.port);
+    let ports = called.chunk_by(|one, other| address(one) == address(other));
+    ports.filter_map(|servers| judge(cx, servers)).collect()
+}
+
+/// `servers` are all that may answer on one port of a Service.
+fn judge<'a>(cx: &Context<'a>, servers: &[&Server<'a>]) -> Option<Finding> {
+    let service = servers[0].service.filter(|service| !servers[0].ignores(service))?;
+    let Target::Port(target) = service::target(service, servers[0].port) else { return None };
+    let signs = |server: &Server<'a>| {
+        let declares = server.backend().is_some_and(|own| own.declared_port(target).is_some());
+        let is_issued =
+            server.backend().is_some_and(|own| has_own_certificate(cx, server, own.workload));
+        (is_issued, server.pair.secret.is_some(), declares)
+    };
+    let server = servers.iter().max_by_key(|server| signs(server))?;
+    let container = server.backend().filter(|_| signs(server) != (false, false, false))?;
+    let mut strays = cx.selected_by(service).into_iter().filter(|&other| {
+        other.id() != container.workload.id()
+            && other.object.spec()["replicas"].as_int() != Some(0)
+            && !server.ignores(other.object)
+            && is_stray(cx, server, container, target, other)
+    });
+    let first = strays.next()?;
+    let finding = RULE.finding(
+        Place::spec(service, "selector", "fits other pods too"),
+        format!("some calls to {service} will fail: they reach {}", first.object),
+        format!("select a label that only the pods of {} have", container.workload.object),
+    );
+    let strays = [first].into_iter().chain(strays);
+    Some(finding.with_related(strays.map(|other| Place::object(other.object, "is not its server"))))
+}
+
+/// Whether calls reach `other`, and it cannot answer them as `own`, the container of `server`, does.
+fn is_stray<'a>(
+    cx: &Context<'a>,
+    server: &Server<'a>,
+    own: Container<'a>,
+    target: &Node,
+    other: Workload<'a>,
+) -> bool {
+    let declares = other.containers().any(|container| container.declared_port(target).is_some());
+    let mut secrets = other.secret_sources().map(|source| source.name());
+    let has_pair = secrets
+        .any(|name| Some(cx.secrets.current_name(server.namespace, name)) == server.pair.secret)
+        || has_own_certificate(cx, server, other);
+    if has_pair || (!declares && target.as_int().is_none()) {
+        return false;
+    }
+    let is_same_program = other.containers().any(|container| {
+        container.image().0 == own.image().0
+            && container.command_line().program() == own.command_line().program()
+    });
+    let needs_pair = server.pair.mount.is_some() && server.pair.secret.is_some();
+    if is_same_program {
+        // One image often runs a controller as well as its webhook.
+        needs_pair && !declares && other.secret_sources().next().is_none()
+    } else {
+        needs_pair || !declares
+    }
+}
+
+/// Whether `workload` mounts a Secret that is issued for `server`'s Service.
+fn has_own_certificate<'a>(cx: &Context<'a>, server: &Server, workload: Workload<'a>) -> bool {
+    let writers = |name| cx.issuance.writers(server.namespace, name);
+    let mut leaves = workload.secret_sources().flat_map(|source| writers(source.name()));
+    leaves.any(|leaf| leaf.covers(&server.host()))
+}

@@ -1,0 +1,130 @@
+use std::collections::HashMap;
+
+use super::check::Check;
+use super::context::Context;
+use super::issuing::{self, CaIssuer};
+use super::{Finding, Place, Rule, replication};
+use crate::k8s::secret::{self, CERT_KEY, KEY_KEY};
+use crate::k8s::{Answer, Certificate, Kind, Object};
+use crate::pki;
+use crate::plan::Severity;
+
+pub static RULE: Rule = Rule {
+    name: "unusable-issuer",
+    severity: Severity::Error,
+    summary: "A CA issuer cannot sign.",
+    explanation: "\
+Its Secret holds a certificate that is no CA, lacks `tls.crt` or `tls.key`, or comes from
+a Certificate without `isCA`. Or the chain is a circle, as when a leaf is written to the
+Secret that its own issuer signs from. The issuer is never Ready, and the pod waits for
+its Secret.
+
+A ClusterIssuer reads its Secret in cert-manager's namespace. One that is only in another
+is a warning, since `--cluster-resource-namespace` can move that; set
+`certManagerNamespace` if it does. For an Issuer it is info. A Secret that is outside the
+input, or that a replicator copies, is fine.",
+    fix: "Give the issuer a Secret of its own with a CA in it, where cert-manager looks for it.",
+};
+
+pub(super) const CHECKS: &[Check] = &[
+    Check::Certificate(circle),
+    Check::Certificate(issued_signer),
+    Check::Certificate(inline_signer),
+    Check::Install(misplaced),
+];
+
+fn place(issuer: &CaIssuer, label: impl Into<String>) -> Place {
+    Place::field(issuer.object, &issuer.object.spec()["ca"], "secretName", label)
+}
+
+fn circle(cx: &Context, certificate: Certificate) -> Option<Finding> {
+    let issuer = CaIssuer::of(cx, certificate).filter(|_| issuing::is_circular(cx, certificate))?;
+    let chain = cx.issuance.chain(certificate).into_iter();
+    // Each link of a circle sees it, and the first reports it.
+    let mut links = chain.filter(|&link| issuing::is_circular(cx, link));
+    links.all(|link| link.id >= certificate.id).then(|| {
+        let finding = RULE.finding(
+            Place::spec(&certificate, "secretName", "its own chain signs from this Secret"),
+            format!("{certificate} will never be issued: it is needed to sign itself"),
+            "give it a `secretName` of its own, and end the chain at a SelfSigned issuer",
+        );
+        finding.with_related([place(&issuer, "its issuer signs from here")])
+    })
+}
+
+fn issued_signer(cx: &Context, certificate: Certificate) -> Option<Finding> {
+    let (issuer, signer) =
+        (CaIssuer::of(cx, certificate)?, issuing::unfit_signer(cx, certificate)?);
+    (!issuing::is_circular(cx, certificate)).then(|| {
+        let finding = RULE.finding(
+            place(&issuer, "holds no CA"),
+            format!("{} will sign nothing: {signer} is no CA", issuer.object),
+            format!("set `isCA: true` on {signer}"),
+        );
+        finding.with_related([Place::spec(&signer, "isCA", "lacks `isCA: true`")])
+    })
+}
+
+fn inline_signer(cx: &Context, certificate: Certificate) -> Option<Finding> {
+    let issuer = CaIssuer::of(cx, certificate)?;
+    let inline = issuer.inline(cx).filter(|inline| !secret::is_empty(inline))?;
+    if is_supplied(cx, &issuer) {
+        return None;
+    }
+    let signer = pki::certificates(&secret::value(inline, CERT_KEY)).into_iter().next();
+    let absent = [CERT_KEY, KEY_KEY].into_iter().find(|key| secret::node(inline, key).is_null());
+    let cause = match absent {
+        Some(key) => format!("has no {key}"),
+        None => signer.filter(|signer| !signer.is_ca).map(|_| "holds no CA")?.into(),
+    };
+    let finding = RULE.finding(
+        place(&issuer, &cause),
+        format!("{} will sign nothing: {inline} {cause}", issuer.object),
+        format!("put a CA's certificate in {CERT_KEY}, and its key in {KEY_KEY}"),
+    );
+    Some(finding.with_related([Place::secret_key(inline, CERT_KEY, cause)]))
+}
+
+/// Whether a Certificate or another controller writes the issuer's Secret.
+fn is_supplied(cx: &Context, CaIssuer { namespace, secret, .. }: &CaIssuer) -> bool {
+    !cx.issuance.writers(namespace, secret).is_empty()
+        || cx.secrets.suppliers(namespace, secret).iter().any(|found| found.writes == Answer::Yes)
+}
+
+fn misplaced(cx: &Context) -> Vec<Finding> {
+    let issuers = cx.certificates().into_iter().filter_map(|link| CaIssuer::of(cx, link));
+    let lacking: Vec<_> =
+        issuers.filter(|issuer| issuer.inline(cx).is_none() && !is_supplied(cx, issuer)).collect();
+    if lacking.is_empty() {
+        return Vec::new();
+    }
+    let shipped = cx.install.all(Kind::Secret).map(|object| (object.name, object));
+    let issued = cx.issuance.certificates().filter(|found| found.is_ca());
+    let namesakes: HashMap<_, _> =
+        shipped.chain(issued.map(|ca| (ca.secret_name(), ca.object))).collect();
+    let containers = cx.workloads.all().flat_map(|workload| workload.containers());
+    let moved =
+        containers.filter_map(|found| found.flag_value("cluster-resource-namespace")).last();
+    let finding = |issuer: &CaIssuer| {
+        let found = namesakes.get(issuer.secret).filter(|found| Some(found.namespace) != moved)?;
+        elsewhere(cx, issuer, found)
+    };
+    lacking.iter().filter_map(finding).collect()
+}
+
+/// `found` is the Secret, or its Certificate, in a namespace where `issuer` does not look.
+fn elsewhere(cx: &Context, issuer: &CaIssuer, found: &Object) -> Option<Finding> {
+    let CaIssuer { object, namespace, secret } = issuer;
+    let is_known = !found.namespace.is_empty() && !namespace.is_empty();
+    if !is_known || replication::may_copy(cx, secret, found.namespace, namespace) {
+        return None;
+    }
+    let finding = RULE.finding(
+        place(issuer, format!("looked up in {namespace}")),
+        format!("{object} will not find its CA: Secret {secret} is in {}", found.namespace),
+        format!("move {found} to {namespace}"),
+    );
+    let finding = finding.with_related([Place::object(found, "in another namespace")]);
+    let is_own_namespace = object.kind == Kind::Issuer;
+    Some(finding.with_severity(Severity::Warning).unless(is_own_namespace, "it has one of its own"))
+}
