@@ -243,17 +243,21 @@ impl<'a> Services<'a> {
         let namesakes = LazyCell::new(|| Namesakes::new(self.install, called));
         for consumer in consumers {
             let source = consumer.object.annotation(INJECT_CA_FROM);
+            let source = source.and_then(|source| source.split_once('/'));
             let siblings = reached(consumer);
             for call in &mut consumer.calls {
                 let lost = call.service.as_ref().filter(|found| found.object.is_none());
                 let Some(&Reference { namespace, name, port, .. }) = lost else { continue };
                 let is_open = placeholder::is_deferred(namespace) || namespace.contains("{{");
-                let namesake = self.only(name).filter(|found| found.name == name && !is_open);
-                let Some(namesake) = namesake else { continue };
+                let beside_source = || self.install.get(Kind::Service, source?.0, name);
+                let namesake = self.only(name).or_else(beside_source);
+                let Some(namesake) = namesake.filter(|found| found.name == name && !is_open) else {
+                    continue;
+                };
                 let lost = LostCall {
                     host: format!("{name}.{namespace}.svc"),
                     port: if let Field::Value(port) = port { port } else { 443 },
-                    source: source.and_then(|source| source.split_once('/')),
+                    source,
                     bundle: call.bundle().into_certificates(),
                     has_sibling: siblings.contains(&namesake.id),
                 };

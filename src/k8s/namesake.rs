@@ -57,8 +57,12 @@ impl<'a> Namesakes<'a> {
             });
             certificates.any(|found| found.chains_to(&[], &call.bundle))
         };
+        let trusts_another = source.is_some_and(|source| {
+            source.covers(&call.host) && !mounted.contains(source.secret_name())
+        });
         let awaits_a_caller = !self.called.contains(&namesake.id)
-            && !mounted.is_empty()
+            && !pods.is_empty()
+            && !trusts_another
             && (call.bundle.is_empty() || trusts_its_secret());
         call.has_sibling || trusts_its_certificate || awaits_a_caller
     }

@@ -1,7 +1,6 @@
-use std::collections::HashMap;
-
 use super::check::Check;
 use super::context::Context;
+use super::policies::Policies;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
 use crate::k8s::selector::{self, Answer, Labels};
@@ -26,24 +25,19 @@ API server's address differs between clusters. Pods on the host's network are ex
 
 pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
 
-fn check(cx: &Context) -> Vec<Finding> {
-    // By namespace, and by workload where a policy's labels narrow it down.
-    let mut candidates: HashMap<_, Vec<&Object>> = HashMap::new();
+fn check<'a>(cx: &Context<'a>) -> Vec<Finding> {
+    let mut policies = Policies::default();
     for policy in cx.install.all(Kind::NetworkPolicy) {
         let (types, labels) =
             (&policy.spec()["policyTypes"], &policy.spec()["podSelector"]["matchLabels"]);
-        if !types.items().is_empty() && !types.lists("Ingress") {
-            continue;
-        }
-        let workloads = cx.workloads.labelled(policy.namespace, labels).into_iter();
-        let any = labels.entries().next().is_none().then_some(None);
-        for workload in workloads.map(|workload| Some(workload.id())).chain(any) {
-            candidates.entry((policy.namespace, workload)).or_default().push(policy);
+        if types.items().is_empty() || types.lists("Ingress") {
+            policies.add(cx, policy, policy.namespace, labels);
         }
     }
-    let finding = |server: &Server| {
-        let keys = [Some(server.backend()?.workload.id()), None].map(|id| (server.namespace, id));
-        judge(server, keys.iter().filter_map(|key| candidates.get(key)).flatten().copied())
+    let finding = |server: &Server<'a>| {
+        let workload = server.backend()?.workload;
+        let wide = policies.covering(workload.object.namespace);
+        judge(server, policies.selecting(workload).iter().chain(wide).copied())
     };
     cx.judged_servers().filter(|server| server.is_called()).filter_map(finding).collect()
 }

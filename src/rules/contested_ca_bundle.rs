@@ -62,22 +62,21 @@ fn rewritten(cx: &Context, consumer: &Consumer) -> Option<Finding> {
 /// The workload that makes `server`'s certificate, and writes its CA into `consumer`.
 fn publisher<'a>(cx: &Context<'a>, server: &Server<'a>, consumer: &Object) -> Option<Workload<'a>> {
     let (verbs, request) = (["update", "patch"], Request::consumer(consumer.kind, consumer.name));
-    let rotation = &server.rotation;
+    let (rotation, permissions) = (&server.rotation, |workload| cx.rbac.permissions(workload));
+    let mut rotators = rotation.rotators.iter().copied().filter(|&rotator| {
+        permissions(rotator).allows_any(&verbs, request)
+            && !cx.has_no_ca_to_publish(server, rotator)
+    });
+    let intends = |&workload: &Workload<'a>| permissions(workload).intends(&verbs, request);
+    let is_switched_on = !rotation.competing_switches().is_empty();
     match server.maker {
-        Maker::Itself => rotation.rotators.iter().copied().find(|&rotator| {
-            let permissions = cx.rbac.permissions(rotator);
-            // A wildcard shows no intent, but a switch or a Secret that waits to be filled does.
-            let is_meant = permissions.intends(&verbs, request)
-                || !rotation.switches.is_empty()
-                || server.pair.secret.is_some();
-            is_meant
-                && permissions.allows_any(&verbs, request)
-                && !cx.has_no_ca_to_publish(server, rotator)
-        }),
+        // A wildcard shows no intent, but a switch or a Secret that waits to be filled does.
+        Maker::Itself | Maker::Inline(_) if is_switched_on => rotators.next(),
+        Maker::Itself if server.pair.secret.is_some() => rotators.next(),
+        Maker::Itself | Maker::InitContainer(_) => rotators.find(intends),
         Maker::Bootstrap => {
             let jobs = server.bootstraps.iter().filter(|found| found.role != Role::CleansUp);
-            let mut jobs = jobs.map(|found| found.workload);
-            jobs.find(|&job| cx.rbac.permissions(job).intends(&verbs, request))
+            jobs.map(|found| found.workload).find(intends)
         }
         _ => None,
     }

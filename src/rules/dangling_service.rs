@@ -25,8 +25,8 @@ Service's selector fits no pod, or its `targetPort` is a name that no container 
 Each call then fails for want of an endpoint. So it does if the target port, which is the
 Service's own port unless stated, differs from a literal flag such as `--webhook-port`.
 
-A call names the wrong namespace if the input's one Service of that name is elsewhere,
-and either mounts the Certificate that the caller trusts or has no other caller.
+A call names the wrong namespace if the input has a Service of that name elsewhere, which
+either mounts the Certificate that the caller trusts or has no other caller.
 
 Services without a selector and ExternalName Services are fine. It is only info if the
 Service is outside the input, or if its pods may be: its namespace holds no workload, or

@@ -15,7 +15,7 @@ the CRD's conversion, so reading an object in another version fails.
 
 The switch must be literal, and be for the whole server or for the caller's kind of
 webhook. One for a single webhook or for its metrics is fine. A CRD with one version is
-only info.",
+only info, and so is a `false` in an argument of its own, which Go's flags pass over.",
     fix: "Switch the server on, or remove what calls it.",
 };
 
@@ -36,6 +36,9 @@ fn check(cx: &Context, server: &Server) -> Option<Finding> {
             "switch the server on, or remove what calls it",
         );
         let caller = Place::field(caller, &call.node["service"], "name", "still calls it");
-        Some(finding.with_related([caller]).unless_never_called(consumer))
+        let finding = finding.with_related([caller]).unless_never_called(consumer);
+        // Go reads `--enable-webhooks false` as a flag that is on, and then an argument.
+        let may_be_on = switch.is_separate && switch.switch() == Some(false);
+        Some(finding.unless(may_be_on, "its flags take their values only after `=`"))
     })
 }

@@ -7,6 +7,7 @@ mod injectors;
 mod inline;
 mod issuing;
 mod manual;
+mod policies;
 mod registry;
 mod replication;
 mod rule;

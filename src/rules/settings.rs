@@ -8,10 +8,12 @@ use super::context::Context;
 use crate::evidence::lexicon::{self, Words};
 use crate::evidence::text;
 use crate::k8s::service::{self, Target};
-use crate::k8s::{Container, Kind, Setting};
+use crate::k8s::{Container, Kind, Setting, boolean};
 use crate::topology::Server;
 
 const ADDRESS: [&str; 5] = ["port", "listen", "bind", "addr", "address"];
+/// What variables start with in place of the product's name.
+const PROGRAMS: [&str; 3] = ["operator", "manager", "controller"];
 const NEGATIONS: [&str; 3] = ["disable", "no", "without"];
 
 /// How plainly a setting's name says that it is the address which the API server calls.
@@ -30,7 +32,10 @@ enum Plainness {
 fn words_within(container: Container, name: &str, vocabulary: &[&[&str]]) -> Option<Words> {
     let is_known = |word: &str| vocabulary.iter().any(|known| Words::of(word).has_any(known));
     let (product, name) = (text::product_words(container), name.to_snake_case());
-    let is_prefix = |word: &&str| !is_known(word) && product.has_phrase(&Words::of(word));
+    let name = name.replace("admission_controller", "admission");
+    let is_prefix = |word: &&str| {
+        !is_known(word) && (PROGRAMS.contains(word) || product.has_phrase(&Words::of(word)))
+    };
     let rest: Vec<_> = name.split('_').skip_while(is_prefix).collect();
     rest.iter().all(|word| is_known(word)).then(|| Words::of(&rest.join("_")))
 }
@@ -55,10 +60,11 @@ fn kinds_named(name: &str) -> Vec<Kind> {
 
 /// The switch that keeps `container` from serving consumers of `kind`.
 pub(super) fn off_switch(container: Container<'_>, kind: Kind) -> Option<&Setting> {
-    const SWITCH: [&str; 6] = ["webhook", "conversion", "server", "enable", "run", "start"];
+    const SWITCH: [&str; 9] =
+        ["webhook", "conversion", "server", "enable", "run", "start", "serve", "use", "with"];
     let state = |setting: &Setting| {
-        // Programs differ on whether `--enable-webhooks false` is one setting or two words.
-        let value = setting.switch().filter(|_| !setting.is_separate)?;
+        // A word after the flag that is no truth value may be a list of webhooks.
+        let value = setting.value.as_deref().map_or(setting.switch(), boolean)?;
         let words = words_within(container, &setting.name, &[&SWITCH, &NEGATIONS])?;
         let kinds = kinds_named(&setting.name);
         (words.has("webhook") && (kinds.is_empty() || kinds.contains(&kind)))

@@ -75,17 +75,29 @@ fn is_stray<'a>(
     if has_pair || (!declares && target.as_int().is_none()) {
         return false;
     }
-    let is_same_program = other.containers().any(|container| {
+    let twin = other.containers().find(|container| {
         container.image().0 == own.image().0
             && container.command_line().program() == own.command_line().program()
     });
-    let needs_pair = server.pair.mount.is_some() && server.pair.secret.is_some();
-    if is_same_program {
-        // One image often runs a controller as well as its webhook.
-        needs_pair && !declares && other.secret_sources().next().is_none()
-    } else {
-        needs_pair || !declares
+    let mount = server.pair.mount.as_ref().filter(|_| server.pair.secret.is_some());
+    match (twin, mount) {
+        (None, _) => mount.is_some() || !declares,
+        // One image may run a controller as well as its webhook, or be released twice.
+        (Some(twin), Some(mount)) => match twin.mount_of(&mount.path) {
+            Some(its) => its.secrets().any(|source| is_anothers(cx, other, source.name())),
+            None => !declares,
+        },
+        (Some(_), None) => false,
     }
+}
+
+/// Whether `secret` is issued for one of the other Services that select `workload`.
+fn is_anothers<'a>(cx: &Context<'a>, workload: Workload<'a>, secret: &str) -> bool {
+    let namespace = workload.object.namespace;
+    let leaves = cx.issuance.writers(namespace, secret);
+    let mut hosts =
+        cx.services_of(workload).iter().map(|own| format!("{}.{namespace}.svc", own.name));
+    hosts.any(|host| leaves.iter().any(|leaf| leaf.covers(&host)))
 }
 
 /// Whether `workload` mounts a Secret that is issued for `server`'s Service.

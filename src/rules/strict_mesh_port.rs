@@ -1,10 +1,9 @@
-use std::collections::HashMap;
-
 use super::check::Check;
 use super::context::Context;
+use super::policies::Policies;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
-use crate::k8s::{Answer, Id, Kind, Object, Workload};
+use crate::k8s::{Answer, Kind, Object, Workload};
 use crate::plan::Severity;
 use crate::topology::Server;
 use crate::yaml::Node;
@@ -31,12 +30,9 @@ const INJECT: &str = "sidecar.istio.io/inject";
 const REVISION: &str = "istio.io/rev";
 const DATA_PLANE: &str = "istio.io/dataplane-mode";
 
-/// PeerAuthentications by namespace, and by workload where they have a selector.
-type Policies<'a> = HashMap<(&'a str, Option<Id>), Vec<&'a Object<'a>>>;
-
 fn check(cx: &Context) -> Vec<Finding> {
     let policies = policies(cx);
-    let called = cx.judged_servers().filter(|server| server.is_called() && !policies.is_empty());
+    let called = cx.judged_servers().filter(|server| server.is_called());
     called.filter_map(|server| judge(cx, server, &policies)).collect()
 }
 
@@ -44,18 +40,13 @@ fn policies<'a>(cx: &Context<'a>) -> Policies<'a> {
     // One that names no namespace goes where the workloads that name none do.
     let unnamed = cx.workloads.all().find(|found| found.object.written_namespace().is_empty());
     let default = unnamed.map_or("", |workload| workload.object.namespace);
-    let mut policies = Policies::new();
+    let mut policies = Policies::default();
     for policy in cx.install.all(Kind::Other).filter(|object| {
         object.kind_name() == "PeerAuthentication"
             && object.node["apiVersion"].text().starts_with("security.istio.io/")
     }) {
         let namespace = if policy.namespace.is_empty() { default } else { policy.namespace };
-        let labels = &policy.spec()["selector"]["matchLabels"];
-        let selected = cx.workloads.labelled(namespace, labels).into_iter();
-        let all = labels.entries().next().is_none().then_some(None);
-        for workload in selected.map(|workload| Some(workload.id())).chain(all) {
-            policies.entry((namespace, workload)).or_default().push(policy);
-        }
+        policies.add(cx, policy, namespace, &policy.spec()["selector"]["matchLabels"]);
     }
     policies
 }
@@ -84,19 +75,19 @@ fn strict_policy<'a>(
     port: i64,
 ) -> Option<(&'a Object<'a>, &'a Node)> {
     let (namespace, port) = (workload.object.namespace, port.to_string());
-    let own = (namespace, Some(workload.id()));
-    let levels =
-        [(own, true), (own, false), ((namespace, None), false), ((ROOT_NAMESPACE, None), false)];
-    let settings = |(key, is_for_port)| {
+    let own = policies.selecting(workload);
+    let wider = [namespace, ROOT_NAMESPACE].map(|name| (policies.covering(name), false));
+    let levels = [(own, true), (own, false)].into_iter().chain(wider);
+    let settings = |(level, is_for_port): (&[&'a Object<'a>], bool)| {
         let setting = |&policy: &&'a Object<'a>| {
             let spec = policy.spec();
             let mtls =
                 if is_for_port { &spec["portLevelMtls"][port.as_str()] } else { &spec["mtls"] };
             (!matches!(mtls["mode"].text(), "" | "UNSET")).then_some((policy, mtls))
         };
-        policies.get(&key).into_iter().flatten().filter_map(setting).collect::<Vec<_>>()
+        level.iter().filter_map(setting).collect::<Vec<_>>()
     };
-    let narrowest = levels.into_iter().map(settings).find(|found| !found.is_empty())?;
+    let narrowest = levels.map(settings).find(|found| !found.is_empty())?;
     // Of two policies on one level the older wins, and manifests do not show which that is.
     narrowest.iter().all(|(_, mtls)| mtls["mode"].text() == "STRICT").then(|| narrowest[0])
 }

@@ -1,9 +1,11 @@
+use std::collections::HashMap;
+
 use super::check::Check;
 use super::context::Context;
 use super::words::is_templated;
 use super::{Finding, Place, Rule, replication};
-use crate::k8s::Kind;
 use crate::k8s::secret::Part;
+use crate::k8s::{Certificate, Kind};
 use crate::plan::Severity;
 use crate::topology::Server;
 
@@ -23,7 +25,7 @@ environment or a replicator, or for the server to read the Secret through the AP
 };
 
 pub(super) const CHECKS: &[Check] =
-    &[Check::Server(secret), Check::Server(other_namespace), Check::Server(files)];
+    &[Check::Server(secret), Check::Install(other_namespaces), Check::Server(files)];
 
 fn secret(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, container) = (server.leaf()?, server.backend()?);
@@ -46,7 +48,20 @@ fn secret(cx: &Context, server: &Server) -> Option<Finding> {
     })
 }
 
-fn other_namespace(cx: &Context, server: &Server) -> Option<Finding> {
+fn other_namespaces(cx: &Context) -> Vec<Finding> {
+    let is_unread =
+        |leaf: &Certificate| cx.secrets.volumes(leaf.namespace, leaf.secret_name()).is_empty();
+    let unread = cx.issuance.certificates().filter(is_unread);
+    let unread = unread.map(|leaf| (leaf.secret_name(), leaf)).collect();
+    cx.judged_servers().filter_map(|server| other_namespace(cx, server, &unread)).collect()
+}
+
+/// `unread` is the Certificates whose Secret no pod mounts, by that Secret's name.
+fn other_namespace<'a>(
+    cx: &Context<'a>,
+    server: &Server<'a>,
+    unread: &HashMap<&str, Certificate<'a>>,
+) -> Option<Finding> {
     let (name, mount, own) = (server.pair.secret?, server.pair.mount.as_ref()?, server.namespace);
     let is_made_here = cx.install.get(Kind::Secret, own, name).is_some()
         || !cx.issuance.writers(own, name).is_empty()
@@ -57,7 +72,11 @@ fn other_namespace(cx: &Context, server: &Server) -> Option<Finding> {
     }
     let consumers = cx.consumers_of(server).into_iter();
     let injected = consumers.filter_map(|consumer| cx.injection(consumer).source());
-    let leaf = injected.chain(cx.issuance.naming(&server.host())).find(|leaf| {
+    // It may name the Service in its own namespace, where a chart's author expected both.
+    let is_for_namesake =
+        |leaf: &Certificate| leaf.covers(&format!("{}.{}.svc", server.name, leaf.namespace));
+    let orphan = unread.get(name).copied().filter(is_for_namesake);
+    let leaf = injected.chain(cx.issuance.naming(&server.host())).chain(orphan).find(|leaf| {
         leaf.secret_name() == name && !leaf.namespace.is_empty() && !is_templated(leaf.namespace)
     })?;
     let workload = server.backend()?.workload.object;

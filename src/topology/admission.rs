@@ -111,13 +111,14 @@ impl<'a> Topology<'a> {
         if !request.is_covered_by(webhook) {
             return Answer::No;
         }
-        let selects =
-            |field: &str, labels| selector::selects_unless_opt_in(&webhook[field], labels);
-        let namespace = request.namespace.map(|name| self.namespace_labels(name));
+        let object = selector::selects_unless_opt_in(&webhook["objectSelector"], &request.labels);
+        let namespace = request.namespace.filter(|_| object != Answer::No).map(|name| {
+            let labels = self.namespace_labels(name);
+            selector::selects_unless_opt_in(&webhook["namespaceSelector"], &labels)
+        });
         let has_conditions = !webhook["matchConditions"].items().is_empty();
-        selects("objectSelector", &request.labels)
-            .min(namespace.as_ref().map_or(Answer::Yes, |own| selects("namespaceSelector", own)))
-            .min(if has_conditions { Answer::Unknown } else { Answer::Yes })
+        let conditions = if has_conditions { Answer::Unknown } else { Answer::Yes };
+        object.min(conditions).min(namespace.unwrap_or(Answer::Yes))
     }
 
     /// What `webhook`, served by `server`, intercepts of the things needed to bring it back.

@@ -53,6 +53,19 @@ pub(super) fn rules() -> Vec<Rule> {
 
 fn dangling_service() -> Rule {
     let stranger = format!("caBundle: {}", base64(&Ca::new(900).pem()));
+    let in_cellar = Install::of(&["server"]).with("library", "cellar").text;
+    let unverified = Install::of(&["server", "api-service", "delegation"])
+        .with(INJECT, "team: desk")
+        .after(SERVICE, "insecureSkipTLSVerify: true")
+        .with("secret: {secretName: desk-pair}", "emptyDir: {}")
+        .with(
+            "- --tls-cert-file=/pair/tls.crt\n        - --tls-private-key-file=/pair/tls.key",
+            "- --secure-port=8443",
+        );
+    let issued_apart = Install::of(&["issuance", "webhook"])
+        .with("library", "attic")
+        .with("desk-pair", "attic-pair")
+        .and("server");
     let made = || sound().with(SELECTOR, "selector: {role: made}");
     let proxy =
         "- {name: proxy, image: example.org/proxy, args: ['--listen=:9000']}\n      volumes:";
@@ -102,6 +115,9 @@ fn dangling_service() -> Rule {
             )
             .fixed(),
             error("with an inline pair", valid_inline().with(SERVICE, MISPLACED)).fixed(),
+            error("one of two namesakes", sound().with(SERVICE, MISPLACED).plus(in_cellar)).fixed(),
+            error("a server that mounts nothing", unverified.with(SERVICE, MISPLACED)).fixed(),
+            info("a Certificate for the called Service", issued_apart),
             error("in one caller of two", sound().plus(second_caller(INJECT))).fixed(),
             info("a namesake that is installed apart", sound().plus(second_caller("team: attic"))),
             info(
@@ -132,6 +148,13 @@ fn stray_endpoint() -> Rule {
         install.with(&format!("{GLUE}\n"), &format!("{GLUE}\n      {volumes}\n"))
     };
     let same_image = |install: Install| install.with(GLUE, "image: example.org/desk:4");
+    let second_release = Install::of(&["issuance", "server"])
+        .with("name: serving", "name: second")
+        .with("desk-pair", "till-pair")
+        .with("desk.library", "till.library")
+        .with("name: desk", "name: till")
+        .with("front-desk", "front-till")
+        .text;
     let idle = "namespace: library}\nspec:\n  replicas: 0\n  template:";
     rule(
         "stray-endpoint",
@@ -144,6 +167,7 @@ fn stray_endpoint() -> Rule {
                 declaring(mounting(crowded("tls"), "bindery-pair")),
             ),
             error("the same image as a controller", same_image(crowded("8443"))),
+            error("a second release", sound().plus(second_release)),
             fine("a name that the others lack", crowded("tls")),
             fine("a canary", same_image(declaring(mounting(crowded("8443"), "canary-pair")))),
             fine("another program with the pair", mounting(crowded("8443"), "desk-pair")),
@@ -182,6 +206,11 @@ fn disabled_server() -> Rule {
                     .flag("--no-webhooks")
                     .with("  - {name: v2, served: true, storage: false}\n", ""),
             ),
+            warning(
+                "an operator's variable",
+                sound().variable("OPERATOR_ADMISSION_CONTROLLER_ENABLED", "false"),
+            ),
+            info("a value of its own", sound().flag("'false'").flag("--enable-webhooks")),
             fine("on", sound().variable("ENABLE_WEBHOOKS", "true")),
             fine("not disabled", sound().flag("--disable-webhooks=false")),
             fine(

@@ -191,6 +191,10 @@ pub(super) fn rules() -> Vec<Rule> {
                     self_managed().flag("--rotate-certs=false").after(SERVICE, &bundle),
                 ),
                 fine("the right, beside an inline pair", valid_inline().self_patching()),
+                warning(
+                    "a rotator beside an inline pair",
+                    valid_inline().self_patching().flag("--rotate-certs"),
+                ),
                 fine("left to the server", self_managed()),
                 info(
                     "kept for a cut-over",

@@ -56,6 +56,12 @@ pub(super) fn rules() -> Vec<Rule> {
                 error("another file", sound().with("/pair/tls.crt", "/pair/cert.pem")),
                 error("another namespace", issued_in_attic("")),
                 error(
+                    "and names a Service there",
+                    issued_in_attic("")
+                        .with("attic/serving", "library/serving")
+                        .with("desk.library", "desk.attic"),
+                ),
+                error(
                     "and its CA is injected",
                     issued_in_attic("").with("attic/serving", "attic/authority"),
                 ),
