@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::lexicon::says_leader;
 use super::secrets::Secrets;
 use crate::config::{Config, Recipe};
+use crate::k8s::permissions::Request;
 use crate::k8s::rbac::Rbac;
 use crate::k8s::{
     Consumer, Id, Install, Issuance, Kind, Object, Workload, Workloads, consumer, service,
 };
+use crate::yaml::Node;
 
 pub struct Facts<'a> {
     pub install: &'a Install<'a>,
@@ -26,9 +29,10 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn new(install: &'a Install<'a>, config: &'a Config, recipes: &'a [Recipe]) -> Self {
         let workloads = Workloads::new(install);
+        let rbac = Rbac::new(install, &workloads);
         let mut services_by_workload: HashMap<_, Vec<_>> = HashMap::new();
         for service in install.all(Kind::Service) {
-            for workload in selected(&workloads, service) {
+            for workload in selected(&workloads, &rbac, service) {
                 services_by_workload.entry(workload.id()).or_default().push(service);
             }
         }
@@ -44,7 +48,7 @@ impl<'a> Facts<'a> {
             install,
             config,
             recipes,
-            rbac: Rbac::new(install, &workloads),
+            rbac,
             issuance: Issuance::new(install, &config.cert_manager_namespace),
             secrets: Secrets::new(install, &workloads),
             consumers: consumer::all(install),
@@ -70,7 +74,7 @@ impl<'a> Facts<'a> {
 
     /// The long-running workloads that `service` selects.
     pub fn selected_by(&self, service: &Object) -> Vec<Workload<'a>> {
-        selected(&self.workloads, service)
+        selected(&self.workloads, &self.rbac, service)
     }
 
     /// The Services that select `workload`.
@@ -83,8 +87,29 @@ fn last_element(reference: &str) -> &str {
     reference.rsplit('/').next().unwrap_or(reference)
 }
 
-fn selected<'a>(workloads: &Workloads<'a>, service: &Object) -> Vec<Workload<'a>> {
-    let mut found = workloads.labelled(service.namespace, service::selector(service));
-    found.retain(|workload| !workload.is_batch());
-    found
+fn selected<'a>(workloads: &Workloads<'a>, rbac: &Rbac<'a>, service: &Object) -> Vec<Workload<'a>> {
+    let labelled = |labels: &Node| {
+        let mut found = workloads.labelled(service.namespace, labels);
+        found.retain(|workload| !workload.is_batch());
+        found
+    };
+    let selector = service::selector(service);
+    let found = labelled(selector);
+    // The replica that wins an election may label itself, so that only it is called.
+    let mut labels = selector.entries().filter(|_| found.is_empty());
+    let Some((key, _)) = labels.find(|(key, value)| says_leader(key) || says_leader(value.text()))
+    else {
+        return found;
+    };
+    let mut others = selector.clone();
+    others.remove(key);
+    let pods = Request { group: "", resource: "pods", namespace: service.namespace, name: "" };
+    let labels_itself = |workload: Workload<'a>| {
+        workload.pod_labels().get(key).is_none()
+            && rbac.permissions(workload).allows_any(&["patch", "update"], pods)
+    };
+    match labelled(&others)[..] {
+        [only] if labels_itself(only) => vec![only],
+        _ => found,
+    }
 }

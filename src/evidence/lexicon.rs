@@ -220,7 +220,7 @@ pub fn switch_off_value(name: &str, product: &Words) -> Option<bool> {
         ["cert", "enable", "use", "auto", "webhook", "server", "tls", "self", "signed"];
     let words = Words::of(name);
     let is_switch = words.has("cert")
-        && words.has_any(&ACTIONS)
+        && (words.has_any(&ACTIONS) || words.has_phrase(&Words::of("self-signed")))
         && !words.has_any(&OTHER_USES)
         && words.only(&[&ACTIONS, &NEGATIONS, &FILLERS], product);
     let negations = words.0.iter().filter(|word| NEGATIONS.contains(&word.as_str())).count();
@@ -263,6 +263,11 @@ pub fn says_other_use(name: &str) -> bool {
 
 pub fn says_webhook(name: &str) -> bool {
     Words::of(name).has("webhook")
+}
+
+/// Whether a label or a flag is about electing one replica.
+pub fn says_leader(name: &str) -> bool {
+    Words::of(name).has_any(&["leader", "active"])
 }
 
 /// Whether a container is named like one that only helps the server. A sidecar injector is a
@@ -349,9 +354,12 @@ mod tests {
     #[test]
     fn a_switch_has_no_word_to_spare() {
         let off = |name| switch_off_value(name, &Words::of("ferry"));
-        for name in
-            ["--enable-cert-rotation", "internalCertManagement.enable", "FERRY_ROTATE_CERTS"]
-        {
+        for name in [
+            "--enable-cert-rotation",
+            "internalCertManagement.enable",
+            "FERRY_ROTATE_CERTS",
+            "selfSignedCert",
+        ] {
             assert_eq!(off(name), Some(false), "{name}");
         }
         for name in ["-disableCertRotation", "--no-generate-certs", "--external-cert-management"] {
@@ -364,6 +372,8 @@ mod tests {
             "--rotate-client-certs",
             "--cert-rotation-metrics",
             "--rotate-logs",
+            "--allow-self-signed-certs",
+            "selfSignedCA",
         ] {
             assert_eq!(off(name), None, "{name}");
         }

@@ -97,6 +97,9 @@ impl<'a> Install<'a> {
                 "run certwire on one overlay, or `kustomize build OVERLAY | \
                  certwire overlay --output DIR`",
             ),
+            _ if are_hook_twins(this, other) => {
+                return self.by_kind.entry(this.kind).or_default().push(id);
+            }
             _ if this.node != other.node => {
                 Caveat::new(format!("{this} is defined twice, differently"), "keep one")
             }
@@ -139,6 +142,13 @@ impl<'a> Install<'a> {
     pub fn copies(&self, id: Id) -> &[Id] {
         self.copies.get(&id).map_or(&[], Vec::as_slice)
     }
+}
+
+/// A chart may apply one webhook configuration in two forms, under different Helm hooks. Each is a
+/// consumer of its own.
+fn are_hook_twins(one: &Object, other: &Object) -> bool {
+    matches!(one.kind, Kind::MutatingWebhookConfiguration | Kind::ValidatingWebhookConfiguration)
+        && one.annotation("helm.sh/hook") != other.annotation("helm.sh/hook")
 }
 
 impl<'a> Index<Id> for Install<'a> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::backend;
 use crate::config::{FurtherPair, Recipe, ServiceSettings};
-use crate::evidence::lexicon::{says_reload, says_webhook, suggests_serving};
+use crate::evidence::lexicon::{says_other_use, says_reload, says_webhook, suggests_serving};
 use crate::evidence::{Conclusion, Evidence, Facts, Obstacle};
 use crate::k8s::field::{Field, Mistyped};
 use crate::k8s::service::{self, Target};
@@ -116,6 +116,9 @@ impl<'a> Facts<'a> {
     }
 }
 
+/// The API server's own Service. A webhook that calls it is served through an APIService.
+const API_SERVER: (&str, &str) = ("default", "kubernetes");
+
 /// A Service's namespace, name and port.
 type Address<'a> = (&'a str, &'a str, i64);
 
@@ -132,6 +135,10 @@ pub fn all<'a>(facts: &Facts<'a>) -> Vec<Endpoint<'a>> {
     endpoints.extend(finder.uncalled(&endpoints));
     endpoints.sort_by_key(|endpoint| (endpoint.namespace, endpoint.name, endpoint.port));
     endpoints
+}
+
+fn calls_api_server(call: &Call) -> bool {
+    call.service.as_ref().is_some_and(|service| (service.namespace, service.name) == API_SERVER)
 }
 
 impl<'a> Finder<'_, 'a> {
@@ -152,6 +159,11 @@ impl<'a> Finder<'_, 'a> {
         let wanted = settings.and_then(|settings| settings.container.as_deref());
         let found = match (fault, service) {
             (Some(fault), _) => Err(fault),
+            _ if (namespace, name) == API_SERVER => Err(Obstacle::new(
+                "one configuration calls both the API server and another Service, and an injected \
+                 CA would replace the trust of both",
+                "split it into two configurations",
+            )),
             (None, Some(service)) => backend::containers(facts, service, port, wanted),
             (None, None) => Err(Obstacle::new(
                 "the Service is not in the input",
@@ -203,6 +215,9 @@ impl<'a> Finder<'_, 'a> {
     fn called(&self) -> Vec<Endpoint<'a>> {
         let mut addresses = BTreeMap::new();
         for (index, consumer) in self.facts.consumers.iter().enumerate() {
+            if consumer.calls.iter().all(calls_api_server) {
+                continue;
+            }
             for (position, call) in consumer.calls.iter().enumerate() {
                 let Some(reference) = &call.service else { continue };
                 let written = (reference.namespace, reference.name);
@@ -254,6 +269,8 @@ impl<'a> Finder<'_, 'a> {
                 let is_https = port == 443
                     || says_webhook(entry["name"].text())
                     || says_webhook(entry["targetPort"].text());
+                let is_webhooks =
+                    says_webhook(service.name) && !says_other_use(entry["name"].text());
                 for endpoint in
                     self.at((service.namespace, service.name, port), Some(service), &[], None)
                 {
@@ -265,7 +282,7 @@ impl<'a> Finder<'_, 'a> {
                     let by_user = endpoint.settings.is_some_and(|settings| !settings.skip)
                         && (is_https || ports.len() == 1);
                     let by_rbac = is_idle
-                        && (is_https || says_webhook(service.name))
+                        && (is_https || is_webhooks)
                         && (self.registers(container.workload)
                             || (deployed.contains(service.namespace)
                                 && self.awaits_pair(container)));

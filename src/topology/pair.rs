@@ -8,6 +8,7 @@ use crate::evidence::lexicon::{self, Purpose};
 use crate::evidence::pair_settings::{self, PairSetting};
 use crate::evidence::secrets::asks_service_ca;
 use crate::evidence::{Conclusion, Evidence, Facts};
+use crate::k8s::permissions::Request;
 use crate::k8s::secret::{self, Part};
 use crate::k8s::{Container, Kind, Mount, Object, Setting};
 use crate::path::{clean_path, parent_dir};
@@ -67,6 +68,16 @@ impl<'a> Pair<'a> {
         }
     }
 
+    fn through_api(secret: Option<&'a str>, evidence: impl IntoIterator<Item = Evidence>) -> Self {
+        Self {
+            secret,
+            through_api: true,
+            certainty: Certainty::Shown,
+            conclusion: Conclusion::new("it reads its Secret through the API", evidence),
+            ..Self::unknown()
+        }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = (Part, &File<'a>)> {
         let files = Part::ALL.into_iter().zip([&self.cert, &self.key, &self.ca]);
         files.filter_map(|(part, file)| Some((part, file.as_ref()?)))
@@ -106,8 +117,11 @@ pub fn locate<'a>(
     endpoint: &Endpoint<'a>,
 ) -> Pair<'a> {
     let Some(container) = endpoint.backend() else { return Pair::unknown() };
-    through_api(endpoint, container)
-        .unwrap_or_else(|| Locator { facts, candidates, endpoint, container }.locate())
+    through_api(endpoint, container).unwrap_or_else(|| {
+        let locator = Locator { facts, candidates, endpoint, container };
+        let pair = locator.locate();
+        (pair.certainty == Certainty::Unknown).then(|| locator.fetched()).flatten().unwrap_or(pair)
+    })
 }
 
 fn through_api<'a>(endpoint: &Endpoint<'a>, container: Container<'a>) -> Option<Pair<'a>> {
@@ -119,13 +133,8 @@ fn through_api<'a>(endpoint: &Endpoint<'a>, container: Container<'a>) -> Option<
     let (flagged, recipe) = by_recipe.unzip();
     let evidence =
         by_user.map(|_| Evidence::configuration("`secretAccess` is `api`")).or(recipe)?;
-    Some(Pair {
-        secret: by_user.and_then(|given| given.secret_name.as_deref()).or(flagged),
-        through_api: true,
-        certainty: Certainty::Shown,
-        conclusion: Conclusion::new("it reads its Secret through the API", [evidence]),
-        ..Pair::unknown()
-    })
+    let secret = by_user.and_then(|given| given.secret_name.as_deref()).or(flagged);
+    Some(Pair::through_api(secret, [evidence]))
 }
 
 struct Locator<'f, 'a> {
@@ -161,6 +170,26 @@ impl<'a> Locator<'_, 'a> {
         let secret = source.map(|source| self.facts.secrets.current_name(namespace, source.name()));
         let pair = Pair { secret, mount, cert, key, ca, certainty, ..Pair::unknown() };
         Pair { conclusion: self.conclude(&pair), ..pair }
+    }
+
+    /// A Secret for its Service that it is told the name of, and may read but not write.
+    fn fetched(&self) -> Option<Pair<'a>> {
+        let (facts, namespace) = (self.facts, self.endpoint.namespace);
+        let permissions = facts.rbac.permissions(self.container.workload);
+        self.container.settings().iter().find_map(|setting| {
+            let name = setting.value.as_deref()?;
+            let request = Request::secret(namespace, name);
+            let grant = permissions.grant(&["get"], request)?;
+            // A server that reads other keys through the API cannot be given them with `items`.
+            let inline = facts.install.get(Kind::Secret, namespace, name);
+            let mut keys = inline.into_iter().flat_map(secret::keys);
+            let is_pair = (inline.is_some() || !facts.issuance.writers(namespace, name).is_empty())
+                && keys.all(|key| Part::of_issued_key(key).is_some())
+                && !permissions.may_write(request)
+                && self.is_made_for_service(name);
+            let named = || Evidence::setting(self.container, setting, "names the Secret");
+            is_pair.then(|| Pair::through_api(Some(name), [named(), Evidence::grant(grant)]))
+        })
     }
 
     fn conclude(&self, pair: &Pair) -> Conclusion {

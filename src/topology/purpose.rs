@@ -7,7 +7,7 @@ use super::endpoint::Endpoint;
 use crate::evidence::effects::Effect;
 use crate::evidence::{Evidence, Facts, lexicon};
 use crate::k8s::permissions::{Grant, Request, WRITE};
-use crate::k8s::{Kind, Workload};
+use crate::k8s::{Container, Kind, Workload};
 
 /// What a workload that only looks after a certificate may need to write.
 const CERTIFICATE_RESOURCES: [&str; 11] = [
@@ -203,9 +203,11 @@ impl<'a> Assessor<'_, 'a> {
         for service in facts.services_of(self.workload()) {
             opposing.push(Evidence::of(service, format!("{service} leads to it")));
         }
-        opposing.extend(
-            permissions.grants.iter().filter(|grant| goes_further(grant)).map(Evidence::grant),
-        );
+        let mut settings = self.workload().all_containers().flat_map(Container::settings);
+        let is_elected = settings.any(|setting| lexicon::says_leader(&setting.name));
+        let further = (permissions.grants.iter())
+            .filter(|grant| goes_further(grant) && !(is_elected && is_election_lock(grant)));
+        opposing.extend(further.map(Evidence::grant));
         opposing.extend(permissions.absent_roles.iter().map(|binding| {
             Evidence::of(binding, format!("{binding} grants a role that is not in the input"))
         }));
@@ -272,4 +274,12 @@ fn goes_further(grant: &Grant) -> bool {
     let mut written = resources.strings().filter_map(|resource| resource.split('/').next());
     !only_reads
         && (installs_crds || written.any(|resource| !CERTIFICATE_RESOURCES.contains(&resource)))
+}
+
+/// Whether a rule is for the ConfigMap that older clients lock beside a Lease.
+fn is_election_lock(grant: &Grant) -> bool {
+    let mut resources = grant.rule["resources"].strings();
+    grant.role.kind == Kind::Role
+        && lexicon::says_leader(grant.role.name)
+        && resources.all(|resource| resource.split('/').next() == Some("configmaps"))
 }

@@ -57,7 +57,8 @@ pub fn find<'a>(
             && (is_server || !endpoint.ignores(workload.object))
             && bootstraps.iter().all(|bootstrap| bootstrap.workload.id() != workload.id())
             && (permissions.intends(&["create"], signing)
-                || may_write_consumers(facts, endpoint, permissions))
+                || (may_write_consumers(facts, endpoint, permissions)
+                    && !are_rights_for_other_work(facts, endpoint, pair, workload)))
     });
     let kinds = REGISTRATIONS.into_iter().chain([Kind::CustomResourceDefinition]);
     let requests: Vec<_> = kinds.map(|kind| Request::consumer(kind, "")).chain([signing]).collect();
@@ -67,6 +68,34 @@ pub fn find<'a>(
     });
     let evidence = evidence.collect();
     Rotation { switches: switch::all(facts, endpoint, pair, &rotators), rotators, evidence }
+}
+
+/// Whether a workload's rights to the consumers are too broad or too narrow to be a rotator's.
+fn are_rights_for_other_work<'a>(
+    facts: &Facts<'a>,
+    endpoint: &Endpoint<'a>,
+    pair: &Pair<'a>,
+    workload: Workload<'a>,
+) -> bool {
+    let permissions = facts.rbac.permissions(workload);
+    let request = |consumer: &Consumer<'a>| Request::consumer(consumer.object.kind, "");
+    let mut calls = facts.calls_to(endpoint);
+    endpoint.is_called()
+        && match pair.secret {
+            // A server that published a CA would not have its APIService skip verification.
+            None => calls.all(|(consumer, call)| {
+                call.skips_verification() && !permissions.intends(&WRITE, request(consumer))
+            }),
+            // It can change neither the Secret that it waits for nor a bundle that is there.
+            Some(name) => {
+                let secret = Request::secret(endpoint.namespace, name);
+                workload.waits_for_secret(name)
+                    && facts.rbac.allows(workload, &WRITE, secret) == Answer::No
+                    && !calls.any(|(consumer, _)| {
+                        permissions.allows_any(&["update", "patch"], request(consumer))
+                    })
+            }
+        }
 }
 
 /// Workloads other than the server that name its Secret or, if `is_unclaimed`, seem meant to fill

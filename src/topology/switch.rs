@@ -124,6 +124,10 @@ pub fn all<'a>(
         }
         switches.retain(|switch| switch.governs != Answer::No);
     }
+    if endpoint.extra_pair.is_some() {
+        // The product's main port settles a switch that is in doubt.
+        switches.retain(|switch| switch.governs == Answer::Yes);
+    }
     let inherited: Vec<_> =
         containers.iter().flat_map(|&container| inherited(container, &switches)).collect();
     switches.extend(inherited);

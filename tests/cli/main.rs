@@ -27,4 +27,5 @@ mod self_managed;
 mod settings;
 #[path = "../support/mod.rs"]
 mod support;
+mod unusual;
 mod upgrades;
