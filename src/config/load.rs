@@ -8,6 +8,9 @@ use crate::error::{Error, Result};
 use crate::source::Source;
 use crate::yaml::Node;
 
+/// The keys that take a number.
+const NUMBERS: [&str; 1] = ["cutover"];
+
 /// Whether `node` is a configuration for certwire, rather than something to install.
 pub fn is_config(node: &Node) -> bool {
     node["apiVersion"].text().starts_with("certwire.dev/")
@@ -93,18 +96,19 @@ fn read(source: &Source, node: &Node) -> Result<Value> {
     }
 }
 
-/// Sets a dotted key such as `certificate.duration`. The text becomes a boolean only if the key's
-/// default is one.
+/// Sets a dotted key such as `certificate.duration`. The text stays text, unless the key takes a
+/// boolean or a number.
 fn set(spec: &mut Value, key: &str, text: &str) {
     let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
     let boolean = text.parse::<bool>().ok().filter(|_| defaults[key].is_boolean());
+    let number = text.parse::<u32>().ok().filter(|_| NUMBERS.contains(&key));
     let slot = key.splitn(4, '.').fold(spec, |slot, step| {
         if !slot.is_object() {
             *slot = json!({});
         }
         &mut slot[step]
     });
-    *slot = boolean.map_or_else(|| text.into(), Value::from);
+    *slot = boolean.map(Value::from).or(number.map(Value::from)).unwrap_or_else(|| text.into());
 }
 
 /// Removes known keys whose value is null, so that they take their defaults.

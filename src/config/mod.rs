@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use load::{is_config, load, schema};
-pub use recipe::{FurtherPair, Match, OverlayPath, Recipe, SecretAccess, Usage};
+pub use recipe::{FurtherPair, Match, OverlayPath, OwnCa, Recipe, SecretAccess, Usage};
 pub use validate::unknown;
 
 pub const API_VERSION: &str = "certwire.dev/v1alpha1";
@@ -40,7 +40,10 @@ pub struct Config {
     pub existing: Existing,
     /// What to do with a Job or deployer that makes the certificate.
     pub bootstrap: Bootstrap,
-    /// Keep inline CA bundles, for the one release that cuts a live cluster over.
+    /// The stage to render while a live cluster is cut over: 1, then 2, then none.
+    #[schemars(range(min = 1, max = 2))]
+    pub cutover: Option<u8>,
+    /// Keep inline CA bundles. `cutover` does the same job, and may be applied more than once.
     pub keep_ca_bundle: bool,
     /// Annotate workloads so that Reloader restarts them when their certificate is renewed.
     pub restart_on_renewal: bool,
@@ -75,6 +78,7 @@ impl Default for Config {
             certificate: CertificateSettings::default(),
             existing: Existing::Repair,
             bootstrap: Bootstrap::Remove,
+            cutover: None,
             keep_ca_bundle: false,
             restart_on_renewal: false,
             strict: false,
@@ -227,6 +231,9 @@ pub struct ServiceSettings {
     pub env: Option<BTreeMap<String, Option<String>>>,
     /// How the server gets its Secret.
     pub secret_access: Option<SecretAccess>,
+    /// For a server that keeps its own CA in a Secret: true if it has made one on the cluster,
+    /// which cert-manager then takes over; false if cert-manager was there first.
+    pub adopt_ca: Option<bool>,
     /// Objects that serve only its old certificate and can go, each as `Kind/name`. An init
     /// container of the server is `initContainer/name`.
     #[serde(default)]

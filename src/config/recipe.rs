@@ -29,6 +29,8 @@ pub struct Recipe {
     pub secret_flag: Option<String>,
     /// The flag that names a Secret from whose `tls.crt` the server reads its CA.
     pub ca_secret_flag: Option<String>,
+    /// The CA that the server makes in that Secret when it manages its own certificate.
+    pub own_ca: Option<OwnCa>,
     /// What stops the server from managing its own certificate.
     pub switch: Option<Switch>,
     /// Further pairs that the server reads once it is switched.
@@ -62,6 +64,15 @@ pub struct Recipe {
     /// Where each fact was read.
     #[serde(default)]
     pub sources: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct OwnCa {
+    /// Its whole subject.
+    pub common_name: String,
+    /// The size of its RSA key, in bits.
+    pub rsa_size: u32,
 }
 
 /// All that is given must fit.

@@ -13,6 +13,7 @@ const LONGEST_LEAF: Duration = Duration::from_hours(26280);
 pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
     lifetimes(config)?;
     authority(config)?;
+    cutover(config)?;
     require(is_name(&config.cluster_domain), "clusterDomain", "must be a DNS name")?;
     require(
         is_name(&config.cert_manager_namespace),
@@ -189,6 +190,17 @@ fn authority(config: &Config) -> Result<(), Fault> {
         "issuerRef.kind",
         "must be `Issuer` or `ClusterIssuer`, unless `group` is given",
     )
+}
+
+fn cutover(config: &Config) -> Result<(), Fault> {
+    let Some(stage) = config.cutover else { return Ok(()) };
+    require(matches!(stage, 1 | 2), "cutover", "must be 1 or 2; leave it out for the last stage")?;
+    require(
+        config.provider == Provider::CertManager,
+        "cutover",
+        "needs cert-manager; with `provider: offline`, use `keepCaBundle`",
+    )?;
+    require(!config.keep_ca_bundle, "cutover", "takes the place of `keepCaBundle`; give only one")
 }
 
 fn flags(args: &[String], path: &str) -> Result<(), Fault> {

@@ -10,6 +10,7 @@ use super::conclusion::Evidence;
 use super::facts::Facts;
 use super::lexicon::Words;
 use super::text::{config_files, tokens};
+use crate::k8s::pending::Pending;
 use crate::k8s::{Id, Kind, Object};
 use crate::yaml::Node;
 
@@ -81,6 +82,12 @@ pub fn remaining<'a>(facts: &Facts<'a>, is_gone: &dyn Fn(&Object) -> bool) -> Ve
             workload.all_containers().flat_map(|container| config_files(facts.install, container));
         let users = if is_gone(workload.object) { &mut abandoned } else { &mut mounted };
         users.extend(files.map(|file| file.config_map.id));
+    }
+    for leaf in facts.issuance.certificates() {
+        let names = Pending::of(leaf).into_iter().flat_map(|pending| pending.old_config_maps);
+        let found =
+            names.filter_map(|name| facts.install.resolve(Kind::ConfigMap, leaf.namespace, name));
+        abandoned.extend(found.map(|config_map| config_map.id));
     }
     let is_inert = |id| abandoned.contains(id) && !mounted.contains(id);
     facts

@@ -11,11 +11,13 @@ mod kind;
 mod namesake;
 mod namespace;
 mod object;
+pub mod pending;
 pub mod permissions;
 pub mod rbac;
 pub mod secret;
 pub mod selector;
 pub mod service;
+pub mod sync_order;
 mod volume;
 mod workload;
 

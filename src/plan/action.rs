@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::notice::Notice;
+use super::stage::Stage;
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::{Id, Kind, Object};
 
@@ -36,6 +37,8 @@ pub struct Action {
     /// What changes. It is empty where a whole object comes or goes.
     pub description: String,
     pub because: Conclusion,
+    /// When it is due, if it is part of a cut-over.
+    pub stage: Option<Stage>,
 }
 
 /// The object of an action, which need not be in the input.
@@ -57,7 +60,12 @@ pub struct Report {
     pub mechanisms: IndexSet<String>,
     pub conclusions: IndexSet<Conclusion>,
     pub actions: Vec<Action>,
+    /// The last lines of the summary: what the user does next, each with its label.
+    pub advice: Vec<(&'static str, String)>,
+    /// Shown with the summary.
     pub warnings: Vec<Notice>,
+    /// Warnings that are shown even when nothing changes.
+    pub reminders: Vec<Notice>,
     /// Why it was left untouched.
     pub obstacle: Option<Obstacle>,
 }
@@ -104,7 +112,9 @@ impl Report {
             mechanisms: IndexSet::new(),
             conclusions: IndexSet::new(),
             actions: Vec::new(),
+            advice: Vec::new(),
             warnings: Vec::new(),
+            reminders: Vec::new(),
             obstacle: None,
         }
     }
@@ -117,13 +127,13 @@ impl Report {
             let warning = Notice::warning(Some(self.subject), message).with("help", remedy);
             return vec![warning.citing(evidence.into_iter().take(MAX_EVIDENCE))];
         }
-        if self.actions.is_empty() {
-            return Vec::new();
+        if self.actions.is_empty() && self.advice.is_empty() {
+            return self.reminders.clone();
         }
         let message = format!("{}: {}", self.title, self.headline);
         let summary =
             Notice { details: self.details(), ..Notice::info(Some(self.subject), message) };
-        [summary].into_iter().chain(self.warnings.iter().cloned()).collect()
+        [summary].into_iter().chain(self.warnings.iter().chain(&self.reminders).cloned()).collect()
     }
 
     fn details(&self) -> Vec<(&'static str, String)> {
@@ -162,6 +172,6 @@ impl Report {
         let lines = sections.into_iter().flat_map(|(label, lines): (_, Vec<_>)| {
             lines.into_iter().map(move |line| (label, line))
         });
-        lines.filter(|(_, line)| !line.is_empty()).collect()
+        lines.filter(|(_, line)| !line.is_empty()).chain(self.advice.iter().cloned()).collect()
     }
 }

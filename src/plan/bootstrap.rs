@@ -12,22 +12,31 @@ use crate::k8s::{Container, Kind};
 use crate::topology::{Bootstrap, Maker, Server};
 use crate::yaml::Step;
 
-pub fn remove<'a>(wiring: &mut Wiring<'_, 'a>, group: &[&Server<'a>]) -> Result<(), Obstacle> {
+/// Removes what could write the old CA into a bundle again.
+pub fn stop<'a>(wiring: &mut Wiring<'_, 'a>, group: &[&Server<'a>]) -> Result<(), Obstacle> {
     let topology = wiring.topology;
     gate::bootstraps(topology, group)?.into_iter().for_each(|permit| wiring.remove(permit));
     for server in group {
-        gate::listed(topology, server).into_iter().for_each(|permit| wiring.remove(permit));
+        let listed = gate::listed(topology, server).into_iter();
+        let workloads = listed.filter(|permit| Kind::WORKLOADS.contains(&permit.object().kind));
+        workloads.for_each(|permit| wiring.remove(permit));
         for bootstrap in &server.bootstraps {
             carry_failure_policy(wiring, server, bootstrap);
         }
-        for init in server.backend().into_iter().flat_map(|own| own.workload.init_containers()) {
-            let is_maker =
-                matches!(server.maker, Maker::InitContainer(by) if by.key() == init.key());
-            if server.may_remove_init_container(init) {
-                remove_init_container(wiring, init, &Conclusion::configured("remove"));
-            } else if is_maker {
-                remove_init_container(wiring, init, &gate::init_container(topology, server, init)?);
-            }
+    }
+    Ok(())
+}
+
+/// Removes what the server needs for as long as it serves the old pair.
+pub fn remove_rest<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) -> Result<(), Obstacle> {
+    let topology = wiring.topology;
+    gate::listed(topology, server).into_iter().for_each(|permit| wiring.remove(permit));
+    for init in server.backend().into_iter().flat_map(|own| own.workload.init_containers()) {
+        let is_maker = matches!(server.maker, Maker::InitContainer(by) if by.key() == init.key());
+        if server.may_remove_init_container(init) {
+            remove_init_container(wiring, init, &Conclusion::configured("remove"));
+        } else if is_maker {
+            remove_init_container(wiring, init, &gate::init_container(topology, server, init)?);
         }
     }
     Ok(())

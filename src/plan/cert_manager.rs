@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::action::Verb;
 use super::consumers::Trust;
+use super::edits::annotate;
 use super::leaf::{Leaf, common_name};
+use super::own_ca;
 use super::wiring::{Wiring, object};
-use crate::config::{Algorithm, CertificateSettings, IssuerRef, Usage};
+use crate::config::{Algorithm, CertificateSettings, IssuerRef, OwnCa, Usage};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
 use crate::k8s::{Certificate, Kind};
 use crate::yaml::{Node, node};
@@ -41,8 +43,11 @@ pub fn issue<'a>(
             reference["name"].text()
         );
         let description = format!("writes Secret {}, signed by {signer}", leaf.secret);
-        let certificate =
+        let mut certificate =
             object(CERTIFICATE, leaf.namespace, &leaf.name, node!({"spec": spec.to_json()}));
+        for (key, value) in &leaf.progress {
+            annotate(&mut certificate, key, value.as_deref());
+        }
         wiring.emit(Verb::Issue, certificate, &description, &leaf.because)?;
     }
     Ok(Trust::InjectFrom(format!("{}/{}", first.namespace, ca.as_ref().unwrap_or(&first.name))))
@@ -56,6 +61,7 @@ fn private_issuer<'a>(
     let (first, issuance) = (&leaves[0], &wiring.topology.issuance);
     let mut servers = leaves.iter().flat_map(|leaf| &leaf.servers);
     let ca_secret = servers.clone().find_map(|server| server.ca_secret());
+    let adopted = servers.clone().find_map(|server| server.adopted_ca());
     let is_usable = |leaf: &Certificate<'a>| {
         ca_secret.is_none_or(|name| name == issuance.root(*leaf).secret_name())
     };
@@ -70,7 +76,7 @@ fn private_issuer<'a>(
         let ca = add_ca(
             wiring,
             (first.namespace, first.stem),
-            ca_secret,
+            ca_secret.map(|secret| (secret, adopted)),
             &issuer_ref(&name),
             &first.because,
         )?;
@@ -153,11 +159,12 @@ pub fn issuer_ref(name: &str) -> Node {
     node!({"kind": "Issuer", "name": name})
 }
 
-/// Adds a CA and its Issuer, and returns the name of both.
+/// Adds a CA and its Issuer, and returns the name of both. `home` is the Secret in which a server
+/// expects the CA, and the CA to take over there.
 pub fn add_ca(
     wiring: &mut Wiring,
     (namespace, stem): (&str, &str),
-    secret: Option<&str>,
+    home: Option<(&str, Option<&OwnCa>)>,
     self_signed: &Node,
     because: &Conclusion,
 ) -> Result<String, Obstacle> {
@@ -166,8 +173,8 @@ pub fn add_ca(
         namespace,
         format!("{stem}-ca"),
     );
-    let secret = secret.unwrap_or(&name);
-    let certificate = node!({"spec": {
+    let (secret, adopted) = home.unwrap_or((&name, None));
+    let mut certificate = node!({"spec": {
         "isCA": true,
         "commonName": common_name(stem, "-ca"),
         "secretName": secret,
@@ -177,6 +184,7 @@ pub fn add_ca(
         "privateKey": {"algorithm": "ECDSA", "size": 256, "rotationPolicy": "Never"},
         "issuerRef": self_signed.to_json(),
     }});
+    adopted.into_iter().for_each(|own| own_ca::adopt(own, certificate.entry("spec")));
     wiring.emit(Verb::Emit, object(CERTIFICATE, namespace, &name, certificate), "", because)?;
     let issuer = object(ISSUER, namespace, &name, node!({"spec": {"ca": {"secretName": secret}}}));
     wiring.emit(Verb::Emit, issuer, "", because)?;

@@ -1,11 +1,11 @@
 //! Points consumers at the new CA.
 
 use super::action::Verb;
-use super::edits::annotate;
+use super::edits::{annotate, set_sync_option};
 use super::leaf::fill;
 use super::wiring::Wiring;
 use crate::evidence::{Conclusion, Evidence, Obstacle};
-use crate::k8s::{Consumer, INJECT_CA_FROM, Kind};
+use crate::k8s::{Call, Consumer, INJECT_CA_FROM, Kind};
 use crate::topology::{Maker, Server};
 use crate::yaml::Node;
 
@@ -26,6 +26,7 @@ impl Trust {
     }
 }
 
+/// Has `consumer` trust the new CA, and verify its server.
 pub fn trust<'a>(wiring: &mut Wiring<'_, 'a>, consumer: &Consumer<'a>, trust: &Trust) {
     let (topology, object) = (wiring.topology, consumer.object);
     let Some(because) = topology.servers_of(consumer).next().map(|server| &server.serves) else {
@@ -48,7 +49,7 @@ pub fn trust<'a>(wiring: &mut Wiring<'_, 'a>, consumer: &Consumer<'a>, trust: &T
         wiring.warn(message, "convert it to v1", None);
     }
     verify(wiring, consumer, because);
-    let Trust::Bundle(bundle) = trust else { return drop_bundles(wiring, consumer, because) };
+    let Trust::Bundle(bundle) = trust else { return };
     wiring.edit(Verb::Annotate, object, "has the CA in caBundle", because, |draft| {
         consumer
             .calls
@@ -88,33 +89,58 @@ pub fn verify(wiring: &mut Wiring, consumer: &Consumer, because: &Conclusion) {
     }
 }
 
-/// Deletes each `caBundle`. A blank one would wipe the injected CA at every apply.
+/// Deletes each `caBundle` in an install that is on cert-manager already.
 pub fn drop_bundles(wiring: &mut Wiring, consumer: &Consumer, because: &Conclusion) {
+    if !wiring.config.keep_ca_bundle && consumer.calls.iter().any(Call::has_real_bundle) {
+        warn_about_cut_over(wiring, consumer);
+    }
+    delete_bundles(wiring, consumer, because, &|_| true);
+}
+
+/// Hands over to cainjector each `caBundle` of the calls that `is_due` picks, on a cluster where
+/// the field holds the old CA.
+pub fn release_bundles<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    consumer: &Consumer<'a>,
+    is_due: &dyn Fn(&Call) -> bool,
+) {
+    let Some(server) = wiring.topology.servers_of(consumer).next() else { return };
+    if delete_bundles(wiring, consumer, &server.serves, is_due) {
+        // Client-side apply would delete the live field, with both CAs in it.
+        let description = "is applied server-side by Argo CD, which keeps the live caBundle";
+        wiring.edit(Verb::Annotate, consumer.object, description, &server.serves, |draft| {
+            set_sync_option(draft, "ServerSideApply", "true")
+        });
+    }
+}
+
+/// Says whether any went. A blank one goes too, since it would wipe the CA at every apply.
+fn delete_bundles(
+    wiring: &mut Wiring,
+    consumer: &Consumer,
+    because: &Conclusion,
+    is_due: &dyn Fn(&Call) -> bool,
+) -> bool {
+    let is_kept = |call: &&Call| wiring.config.keep_ca_bundle && call.has_real_bundle();
     let bundled = consumer.calls.iter().filter(|call| call.node.get("caBundle").is_some());
-    let (real, blank): (Vec<_>, Vec<_>) = bundled.partition(|call| call.has_real_bundle());
-    let is_kept = wiring.config.keep_ca_bundle;
-    match real.first() {
-        Some(_) if is_kept => wiring.warn(
+    let (kept, going): (Vec<_>, Vec<_>) = bundled.filter(|call| is_due(call)).partition(is_kept);
+    if !kept.is_empty() {
+        wiring.warn(
             "`keepCaBundle` kept the old CA bundles, and each apply of them briefly wipes \
              the injected CA"
                 .into(),
             "turn it off once every pod serves the new certificate",
             None,
-        ),
-        Some(_) => warn_about_cut_over(wiring, consumer),
-        None => {}
+        );
     }
     wiring.edit(
         Verb::Annotate,
         consumer.object,
         "leaves caBundle to cainjector",
         because,
-        |draft| {
-            for call in blank.iter().chain(real.iter().filter(|_| !is_kept)) {
-                draft.at_mut(&call.path).remove("caBundle");
-            }
-        },
+        |draft| going.iter().for_each(|call| _ = draft.at_mut(&call.path).remove("caBundle")),
     );
+    !going.is_empty()
 }
 
 fn warn_about_cut_over(wiring: &mut Wiring, consumer: &Consumer) {

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use crate::k8s::sync_order::ARGO_OPTIONS;
 use crate::k8s::{Id, Install, Kind, Object};
 use crate::yaml::Node;
 
@@ -12,6 +13,8 @@ pub struct Plan {
     pub edits: BTreeMap<Id, Node>,
     pub removals: BTreeSet<Id>,
     pub additions: Vec<Addition>,
+    /// It is a stage of a cut-over, and not the whole change.
+    pub is_staged: bool,
     /// The identities of the objects that it emits, whether they are new or replace earlier output.
     pub(super) emitted: HashSet<(Kind, String, String)>,
 }
@@ -103,5 +106,17 @@ pub fn annotate(draft: &mut Node, key: &str, value: Option<&str>) {
             _ = metadata.remove("annotations")
         }
         None => _ = metadata.entry("annotations").remove(key),
+    }
+}
+
+/// Sets one of Argo CD's sync options on a draft, and keeps the others.
+pub fn set_sync_option(draft: &mut Node, name: &str, value: &str) {
+    let (wanted, listed) =
+        (format!("{name}={value}"), &draft["metadata"]["annotations"][ARGO_OPTIONS]);
+    let options = listed.text().split(',').map(str::trim).filter(|option| !option.is_empty());
+    if options.clone().all(|option| option != wanted) {
+        let others = options.filter(|option| option.split('=').next() != Some(name));
+        let all = others.chain([&*wanted]).collect::<Vec<_>>().join(",");
+        annotate(draft, ARGO_OPTIONS, Some(&all));
     }
 }

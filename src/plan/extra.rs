@@ -8,6 +8,7 @@ use super::wiring::Wiring;
 use super::{cert_manager, mounts, offline};
 use crate::config::{ExtraCertificate, Provider, Usage};
 use crate::evidence::{Conclusion, Obstacle};
+use crate::k8s::pending::Pending;
 use crate::k8s::{Container, Kind, Workload};
 use crate::path::clean_path;
 use crate::topology::Topology;
@@ -74,6 +75,7 @@ pub fn issue<'a>(
         stem: name,
         name: name.clone(),
         secret: name.clone(),
+        progress: Pending::annotations(None),
         common_name: wanted.common_name.clone().unwrap_or(name.clone()),
         dns_names: wanted.dns_names.clone(),
         ip_addresses: Vec::new(),

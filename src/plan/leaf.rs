@@ -9,6 +9,7 @@ use super::wiring::Wiring;
 use crate::config::Usage;
 use crate::evidence::Conclusion;
 use crate::evidence::effects::Effect;
+use crate::k8s::pending::Pending;
 use crate::k8s::{Certificate, Kind, Workload, secret};
 use crate::topology::{Maker, Server, Topology};
 use crate::{pki, placeholder};
@@ -20,6 +21,8 @@ pub struct Leaf<'s, 'a> {
     /// The name of its Certificate.
     pub name: String,
     pub secret: String,
+    /// Its annotations, which say how far a cut-over has come.
+    pub progress: [(&'static str, Option<String>); 4],
     pub common_name: String,
     pub dns_names: Vec<String>,
     pub ip_addresses: Vec<IpAddr>,
@@ -53,6 +56,7 @@ pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<L
                 |own| own.name.into(),
             ),
             secret,
+            progress: Pending::annotations(None),
             // No other tool writes this, so cert-manager replaces what it finds in the Secret.
             common_name: common_name(server.name, " (certwire)"),
             dns_names: Vec::new(),
@@ -69,7 +73,7 @@ pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<L
     leaves
 }
 
-/// The Secret that the server's new pair goes in.
+/// The Secret that the server has, or is to get. Servers with the same one share a leaf.
 fn secret_name(wiring: &Wiring, group: &[&Server], server: &Server) -> String {
     // A name that the user gave for one server holds for all that share its Secret.
     let shares = |other: &&&Server| {
@@ -88,6 +92,15 @@ fn secret_name(wiring: &Wiring, group: &[&Server], server: &Server) -> String {
 }
 
 impl<'a> Leaf<'_, 'a> {
+    /// Has it issued into a Secret that is named after it, and that nothing else uses.
+    pub fn take_new_secret(&mut self, wiring: &Wiring) {
+        let mut earlier = self.earlier.map(Certificate::secret_name);
+        earlier.take_if(|name| self.servers[0].pair.secret == Some(name));
+        let fresh = || wiring.free_name(&[Kind::Secret], self.namespace, self.name.clone());
+        self.secret =
+            earlier.filter(|name| name.starts_with(&self.name)).map_or_else(fresh, String::from);
+    }
+
     fn describe(&mut self, topology: &Topology<'a>) {
         let servers = self.servers.clone();
         let mut names: IndexSet<_> =
@@ -174,7 +187,7 @@ fn carried(server: &Server) -> (Vec<String>, bool) {
             (leaf.dns_names.iter().cloned().chain(addresses).collect(), leaf.client_auth)
         }
         // Where only some of a vendor's files are new, the Job that listed the names is still gone.
-        Maker::CertManager(_) | Maker::Nobody => {
+        Maker::CertManager(_) | Maker::Nobody | Maker::Retired => {
             let Some(old) = server.leaf().or(server.earlier) else { return (Vec::new(), false) };
             let names = old.dns_names().chain(old.spec()["ipAddresses"].strings());
             (names.map(String::from).collect(), old.spec()["usages"].lists("client auth"))

@@ -1,17 +1,22 @@
 //! Moves one group from whatever makes its certificates to the configured provider.
 
 use super::action::Verb;
+use super::consumers::Trust;
 use super::edits::annotate;
 use super::leaf::Leaf;
 use super::rbac::Earlier;
+use super::schedule::Schedule;
+use super::stage::Stage;
 use super::wiring::Wiring;
 use super::{
-    bootstrap, cert_manager, consumers, keys, leaf, mounts, offline, preflight, rbac, switches,
+    bootstrap, cert_manager, consumers, keys, leaf, live, mounts, offline, old_secret, own_ca,
+    preflight, rbac, scope, switches,
 };
 use crate::config::Provider;
 use crate::evidence::secrets::SERVICE_CA_ANNOTATIONS;
-use crate::evidence::{Conclusion, Evidence, Obstacle};
-use crate::k8s::{Kind, secret};
+use crate::evidence::{Conclusion, Obstacle};
+use crate::k8s::pending::Pending;
+use crate::k8s::{Call, Consumer, Kind, secret};
 use crate::topology::{Maker, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -19,51 +24,129 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     let headline = if is_offline { "has a pair minted offline" } else { "moved to cert-manager" };
     let consumers = wiring.begin(servers, headline);
     preflight::check(wiring, servers, &consumers)?;
-    bootstrap::remove(wiring, servers)?;
-    for server in servers {
-        wiring.replaces(server.mechanism());
-        retire_maker(wiring, server);
-        switches::turn_all_off(wiring, server)?;
+    if servers.iter().all(|server| server.is_cut_over()) {
+        return take_steps(wiring, servers, &consumers, &Schedule::AT_ONCE);
     }
-    let leaves = leaf::all(wiring, servers);
-    for leaf in &leaves {
-        retire_earlier_output(wiring, leaf, &leaves);
-        for server in &leaf.servers {
-            mounts::provide(wiring, server, &leaf.secret)?;
-            restart_on_renewal(wiring, server, &leaf.secret);
-        }
-        rbac::grant(wiring, &leaf.servers, &leaf.secret, Earlier::Replaced)?;
-        keys::keep_file_names(wiring, &leaf.servers, &leaf.secret)?;
-    }
-    let trust = if is_offline {
-        offline::issue(wiring, &leaves, &consumers)?
+    let schedule = Schedule::of(wiring.topology, servers);
+    if wiring.stage() == Stage::Last {
+        take_steps(wiring, servers, &consumers, schedule.as_ref().unwrap_or(&Schedule::AT_ONCE))?;
+        live::describe_one_step(wiring, servers, &schedule);
     } else {
-        cert_manager::issue(wiring, &leaves, wiring.config.issuer_ref.as_ref())?
-    };
-    for consumer in &consumers {
-        consumers::trust(wiring, consumer, &trust);
+        let schedule = schedule?;
+        take_steps(wiring, servers, &consumers, &schedule)?;
+        live::describe_stage(wiring, servers, &schedule);
     }
-    let mut uncalled: Vec<_> = servers.iter().filter(|server| !server.is_called()).collect();
-    uncalled.dedup_by_key(|server| server.qualified_name());
-    uncalled.into_iter().try_for_each(|server| consumers::generate(wiring, server, &trust))?;
-    servers.iter().for_each(|server| warn_about_reloading(wiring, server));
-    servers.iter().for_each(|server| super::scope::warn_about_cycle(wiring, server));
     Ok(())
 }
 
-fn warn_about_reloading(wiring: &mut Wiring, server: &Server) {
-    if server.reads_once() && !wiring.config.restart_on_renewal {
-        let name = server.qualified_name();
-        let days = wiring.config.certificate.renew_before().as_secs() / 86400;
-        wiring.warn(
-            format!("the server behind {name} reads its certificate only when it starts"),
-            format!(
-                "restart it within {days} days of each renewal, or run Reloader and set \
-                 `restartOnRenewal: true`"
-            ),
-            server.recipe.map(|recipe| Evidence::recipe(recipe, "it does not reload")),
-        );
+/// Takes each step that `schedule` has due by the stage that is being planned.
+fn take_steps<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    servers: &[&Server<'a>],
+    consumers: &[&Consumer<'a>],
+    schedule: &Schedule,
+) -> Result<(), Obstacle> {
+    let topology = wiring.topology;
+    let serving = |server: &Server<'a>| schedule.serve(topology, servers, server);
+    wiring.at(Stage::First, |wiring| bootstrap::stop(wiring, servers))?;
+    for server in servers {
+        wiring.replaces(server.mechanism());
+        wiring.at(serving(server), |wiring| {
+            retire_maker(wiring, server);
+            bootstrap::remove_rest(wiring, server)
+        })?;
+        wiring.at(Stage::First, |wiring| switches::turn_all_off(wiring, server))?;
     }
+    let mut leaves = leaf::all(wiring, servers);
+    for leaf in &mut leaves {
+        let is_served = serving(leaf.servers[0]) <= wiring.stage();
+        choose_secret(wiring, leaf, is_served);
+        if !is_served {
+            old_secret::protect(wiring, leaf.servers[0]);
+            let keys = old_secret::keys(topology, leaf);
+            leaf.progress = Pending::annotations(Some(&old_secret::record(topology, leaf, &keys)));
+        } else if schedule.end() > wiring.stage() {
+            leaf.progress = Pending::annotations(Some(&Pending::default()));
+        }
+    }
+    for leaf in &leaves {
+        wiring.at(serving(leaf.servers[0]), |wiring| serve(wiring, leaf, &leaves))?;
+    }
+    wiring.at(schedule.issue, |wiring| {
+        let trust = match wiring.config.provider {
+            Provider::Offline => offline::issue(wiring, &leaves, consumers)?,
+            Provider::CertManager => {
+                cert_manager::issue(wiring, &leaves, wiring.config.issuer_ref.as_ref())?
+            }
+        };
+        servers.iter().for_each(|server| own_ca::settle(wiring, server));
+        consumers.iter().try_for_each(|consumer| move_trust(wiring, consumer, &trust, schedule))?;
+        let mut uncalled: Vec<_> = servers.iter().filter(|server| !server.is_called()).collect();
+        uncalled.dedup_by_key(|server| server.qualified_name());
+        wiring.at(schedule.trust, |wiring| {
+            uncalled.into_iter().try_for_each(|server| consumers::generate(wiring, server, &trust))
+        })
+    })
+}
+
+/// Keeps the leaf out of the old Secret for good if it can, and else until the pods are to switch.
+fn choose_secret<'a>(wiring: &mut Wiring<'_, 'a>, leaf: &mut Leaf<'_, 'a>, is_served: bool) {
+    let is_old = leaf.servers[0].pair.secret == Some(&leaf.secret);
+    if !is_old || !old_secret::would_be_overwritten(wiring.topology, &leaf.servers) {
+        return;
+    }
+    match (old_secret::is_left_behind(wiring, &leaf.servers), wiring.terms.name_in_use) {
+        (true, None) => {
+            wiring.has_renamed = true;
+            leaf.take_new_secret(wiring);
+            live::warn_if_immutable(wiring, leaf);
+        }
+        _ if !is_served => leaf.take_new_secret(wiring),
+        (true, Some(cause)) => live::warn_about_overwriting(wiring, leaf, cause),
+        (false, _) => {}
+    }
+}
+
+/// Gives the servers of `leaf`, one of `leaves`, its pair.
+fn serve<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    leaf: &Leaf<'_, 'a>,
+    leaves: &[Leaf<'_, 'a>],
+) -> Result<(), Obstacle> {
+    retire_earlier_output(wiring, leaf, leaves);
+    for server in &leaf.servers {
+        switches::apply_settings(wiring, server)?;
+        mounts::provide(wiring, server, &leaf.secret)?;
+        restart_on_renewal(wiring, server, &leaf.secret);
+        live::warn_about_reloading(wiring, server);
+        scope::warn_about_cycle(wiring, server);
+    }
+    rbac::grant(wiring, &leaf.servers, &leaf.secret, Earlier::Replaced)?;
+    keys::keep_file_names(wiring, &leaf.servers, &leaf.secret)
+}
+
+fn move_trust<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    consumer: &Consumer<'a>,
+    trust: &Trust,
+    schedule: &Schedule,
+) -> Result<(), Obstacle> {
+    let skips = consumer.calls.iter().any(Call::skips_verification);
+    wiring.at(if skips { schedule.verify } else { schedule.trust }, |wiring| {
+        consumers::trust(wiring, consumer, trust);
+        Ok(())
+    })?;
+    if let Trust::Bundle(_) = trust {
+        return Ok(());
+    }
+    // A blank bundle goes with whatever used to fill it in after each apply.
+    for (due, is_blank) in [(Stage::First, true), (schedule.unpin, false)] {
+        wiring.at(due, |wiring| {
+            consumers::release_bundles(wiring, consumer, &|call| call.lacks_bundle() == is_blank);
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 /// Takes away the vendor's objects and annotations that held or asked for the old certificate.

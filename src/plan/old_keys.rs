@@ -91,6 +91,10 @@ pub fn of<'a>(
         read_inline(topology, servers, inline, &mut keys)?;
     }
     for server in servers {
+        let recorded = server.pending().and_then(|pending| pending.old_keys);
+        for (part, key) in recorded.into_iter().flatten().filter(|_| server.bootstraps.is_empty()) {
+            keys.add(part, key)?;
+        }
         read_written(server, name, &mut keys)?;
     }
     if servers.iter().any(|server| server.pair.certainty == Certainty::Shown) {
@@ -120,9 +124,7 @@ fn expects_issued_keys(server: &Server) -> bool {
         // A switch of this kind is there so that cert-manager can take over.
         Maker::Itself => server.rotation.switches.iter().any(|switch| switch.is_visible),
         // It was wired before, and neither its volume nor its flags ask for other names.
-        Maker::Nobody if server.pair.cert.is_none() => {
-            server.earlier.is_some_and(|leaf| Some(leaf.secret_name()) == server.pair.secret)
-        }
+        Maker::Nobody if server.pair.cert.is_none() => server.serves_earlier(),
         _ => false,
     }
 }

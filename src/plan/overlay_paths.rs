@@ -34,7 +34,13 @@ pub fn rewrite(tree: &Tree, install: &Install, pairs: &[Redirect], plan: &mut Pl
             if holder.lists(&new) || object.caveat.is_some() {
                 continue;
             }
-            if pair.own || exists(tree, object, &new) {
+            let is_known = pair.own || exists(tree, object, &new);
+            if is_known && plan.is_staged {
+                let message = format!("{place}: `cutover` cannot stage the move to {new}");
+                let help = "it moves in one step when `cutover` is not set; to stage it, run \
+                            certwire on the built install";
+                notices.push(Notice::warning(Some(object.id), message).with("help", help));
+            } else if is_known {
                 notices.push(
                     Notice::info(
                         Some(object.id),

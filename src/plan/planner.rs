@@ -5,10 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::action::Report;
 use super::edits::Plan;
 use super::notice::Notice;
-use super::wiring::{Attempt, Environment, Wiring};
-use super::{bootstrap, extra, hint, migrate, prune, repair, scope};
+use super::stage::Stage;
+use super::wiring::{Attempt, Environment, Terms, Wiring};
+use super::{bootstrap, extra, hint, migrate, ordering, prune, repair, scope};
 use crate::config::{self, Existing, Provider};
 use crate::evidence::Obstacle;
+use crate::k8s::sync_order::Turn;
 use crate::k8s::{Id, Object};
 use crate::topology::{Maker, Server, Topology};
 
@@ -41,7 +43,19 @@ enum Task<'t, 'a> {
     Scope(&'t crate::k8s::Consumer<'a>),
 }
 
+struct Planner<'t, 'a> {
+    topology: &'t Topology<'a>,
+    environment: &'t Environment,
+    tasks: Vec<Task<'t, 'a>>,
+    last_turn: Option<Turn>,
+    /// By task, why it is left.
+    refused: HashMap<usize, Obstacle>,
+    /// By task, why its Secrets must keep their names.
+    names_in_use: HashMap<usize, Obstacle>,
+}
+
 /// One plan of all tasks.
+#[derive(Default)]
 struct Round {
     plan: Plan,
     /// One for each task.
@@ -50,6 +64,8 @@ struct Round {
     changers: HashMap<Id, Vec<usize>>,
     /// By object, the tasks that changed something and rest on it.
     dependents: HashMap<Id, Vec<usize>>,
+    /// The tasks that issue into a Secret of a new name.
+    renamers: HashSet<usize>,
 }
 
 pub fn plan<'a>(
@@ -64,20 +80,21 @@ pub fn plan<'a>(
         .chain(extras.into_iter().map(Task::Extra))
         .chain(scope::consumers(topology).map(Task::Scope))
         .collect();
-    let (mut refused, mut rounds) = (HashMap::new(), 0);
-    let Round { plan, reports, .. } = loop {
-        let round = Round::new(topology, environment, &tasks, &refused);
-        let failures = if round.plan.is_empty() { Vec::new() } else { prove(&round.plan) };
-        let failed = round.failed(topology, &tasks, &failures);
-        let Some((_, first)) = failed.first_key_value() else { break round };
-        rounds += 1;
-        if rounds >= MAX_ROUNDS {
-            for index in round.dependents.values().flatten() {
-                refused.entry(*index).or_insert_with(|| first.clone());
-            }
-        }
-        refused.extend(failed);
+    let mut planner = Planner {
+        topology,
+        environment,
+        tasks,
+        last_turn: ordering::last_turn(topology),
+        refused: HashMap::new(),
+        names_in_use: HashMap::new(),
     };
+    // A cut-over is begun only if its end is sound.
+    let mut round = planner.settle(Stage::Last, prove);
+    let stage = Stage::of(topology.config);
+    if stage != Stage::Last {
+        round = planner.settle(stage, prove);
+    }
+    let Round { plan, reports, .. } = round;
     let incomplete = !unissued.is_empty() || reports.iter().any(|report| report.obstacle.is_some());
     let mut notices: Vec<_> = reports.iter().flat_map(Report::notices).chain(unissued).collect();
     notices.extend(scope::unused(topology).chain(unused_settings(topology)));
@@ -150,19 +167,41 @@ fn wire<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), 
     migrate::run(wiring, servers)
 }
 
-impl Round {
-    fn new<'a>(
-        topology: &Topology<'a>,
-        environment: &Environment,
-        tasks: &[Task<'_, 'a>],
-        refused: &HashMap<usize, Obstacle>,
-    ) -> Self {
-        let (changers, dependents) = (HashMap::new(), HashMap::new());
-        let mut round = Self { plan: Plan::default(), reports: Vec::new(), changers, dependents };
-        for (index, task) in tasks.iter().enumerate() {
-            let mut wiring = Wiring::new(topology, environment, &round.plan, task.report(topology));
-            let worked = refused.get(&index).cloned().map_or_else(|| task.run(&mut wiring), Err);
-            let Attempt { plan, mut report, involved } = wiring.finish(worked);
+impl Planner<'_, '_> {
+    /// Plans `stage` until the proof has nothing against it.
+    fn settle(&mut self, stage: Stage, prove: &dyn Fn(&Plan) -> Vec<Failure>) -> Round {
+        let mut rounds = 0;
+        loop {
+            let round = self.round(stage);
+            let failures = if round.plan.is_empty() { Vec::new() } else { prove(&round.plan) };
+            let mut failed = round.failed(self.topology, &self.tasks, &failures);
+            let mut retried = round.failed_renames(&failures);
+            retried.retain(|_, _| stage == Stage::Last);
+            let Some(first) = failed.values().chain(retried.values()).next() else { return round };
+            rounds += 1;
+            if rounds >= MAX_ROUNDS {
+                for index in round.dependents.values().flatten() {
+                    self.refused.entry(*index).or_insert_with(|| first.clone());
+                }
+            }
+            failed.retain(|index, _| !retried.contains_key(index));
+            self.refused.extend(failed);
+            self.names_in_use.extend(retried);
+        }
+    }
+
+    fn round(&self, stage: Stage) -> Round {
+        let Self { topology, environment, last_turn, .. } = *self;
+        let mut round = Round::default();
+        round.plan.is_staged = stage != Stage::Last;
+        for (index, task) in self.tasks.iter().enumerate() {
+            let terms = Terms { stage, last_turn, name_in_use: self.names_in_use.get(&index) };
+            let mut wiring =
+                Wiring::new(topology, environment, terms, &round.plan, task.report(topology));
+            let worked =
+                self.refused.get(&index).cloned().map_or_else(|| task.run(&mut wiring), Err);
+            let Attempt { plan, mut report, involved, has_renamed } = wiring.finish(worked);
+            round.renamers.extend(has_renamed.then_some(index));
             let earlier = task
                 .servers()
                 .iter()
@@ -191,6 +230,25 @@ impl Round {
         round.plan.settle(topology.install);
         round
     }
+}
+
+impl Round {
+    /// The tasks that a failure follows from.
+    fn causing(&self, failure: &Failure) -> &[usize] {
+        let tasks = self.changers.get(&failure.cause).or(self.dependents.get(&failure.cause));
+        tasks.map_or(&[], Vec::as_slice)
+    }
+
+    /// By task, a failure that might not happen if its Secrets kept their names.
+    fn failed_renames(&self, failures: &[Failure]) -> BTreeMap<usize, Obstacle> {
+        let mut by_task = BTreeMap::new();
+        for failure in failures {
+            for index in self.causing(failure).iter().filter(|task| self.renamers.contains(task)) {
+                by_task.entry(*index).or_insert_with(|| failure.obstacle.clone());
+            }
+        }
+        by_task
+    }
 
     /// By task, why it must be left. A failure about an object under the user's `ignore` is waived.
     fn failed<'a>(
@@ -201,8 +259,7 @@ impl Round {
     ) -> BTreeMap<usize, Obstacle> {
         let mut by_task: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
         for failure in failures {
-            let causing = self.changers.get(&failure.cause).or(self.dependents.get(&failure.cause));
-            for &index in causing.into_iter().flatten() {
+            for &index in self.causing(failure) {
                 let is_ignored = |id: Id| {
                     tasks[index]
                         .servers()

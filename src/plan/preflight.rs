@@ -144,7 +144,9 @@ fn replaceable(wiring: &Wiring, server: &Server) -> Result<(), Obstacle> {
             format!("{object} may supply its certificate"),
             hint::listing(server, "if it does not", "ignore", &[object]),
         )),
-        Maker::Inline(secret) if !stated && !serves_with(wiring, server, secret) => {
+        Maker::Inline(secret)
+            if !stated && server.pending().is_none() && !serves_with(wiring, server, secret) =>
+        {
             Err(Obstacle::new(
                 format!("nothing shows that {secret} is its serving certificate"),
                 hint::with_files(server, "say where the server reads its pair", &[]),

@@ -63,6 +63,7 @@ pub fn unreachable(
                 object: Subject::of(object),
                 description: String::new(),
                 because,
+                stage: None,
             },
         )
     };

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::action::Verb;
 use super::container::{set_env, set_flag};
+use super::edits::annotate;
 use super::wiring::Wiring;
 use super::{gate, hint};
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::{Kind, Workload};
 use crate::topology::{Maker, Server, SettingChange, Switch};
 use crate::yaml::{Node, Rewrite, Step, Stream};
+
+const ROTATOR_ANNOTATION: &str = "certwire.dev/rotator";
 
 pub fn turn_all_off<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) -> Result<(), Obstacle> {
     if matches!(server.maker, Maker::Itself)
@@ -23,7 +26,8 @@ pub fn turn_all_off<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) -> Res
             turn_off(wiring, switch)?;
         }
     }
-    apply_settings(wiring, server)
+    // For a server that has another maker, the user's flags go with the new pair.
+    if matches!(server.maker, Maker::Itself) { apply_settings(wiring, server) } else { Ok(()) }
 }
 
 /// RBAC shows that a server may manage its certificate, never that it can stop.
@@ -76,12 +80,18 @@ pub fn apply_settings(wiring: &mut Wiring, server: &Server) -> Result<(), Obstac
 
 pub fn turn_off(
     wiring: &mut Wiring,
-    Switch { change, conclusion, .. }: &Switch,
+    Switch { change, conclusion, workload, .. }: &Switch,
 ) -> Result<(), Obstacle> {
     let object = change.location().0;
     if let SettingChange::Config { .. } = change {
-        let message = format!("running pods do not notice the change to {object}");
-        wiring.warn(message, "on a live cluster, restart them if the apply does not", None);
+        // A server reads such a file once, and would go on fighting cert-manager for ever.
+        wiring.edit(
+            Verb::Edit,
+            workload.object,
+            "rolls, to read the switch",
+            conclusion,
+            |draft| annotate(workload.template_in(draft), ROTATOR_ANNOTATION, Some("disabled")),
+        );
     }
     wiring.edit(Verb::Set, object, &change.to_string(), conclusion, |draft| match change {
         SettingChange::Flag { container, word } => set_flag(draft, *container, word),

@@ -7,17 +7,16 @@ use super::change::Change;
 use super::edits::{Plan, annotate};
 use super::gate::{self, Permit};
 use super::notice::Notice;
+use super::ordering;
+use super::stage::Stage;
 use crate::config::{Config, Provider};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
+use crate::k8s::pending::Pending;
+use crate::k8s::sync_order::Turn;
 use crate::k8s::{Consumer, Id, Kind, Object, Origin, PROVIDER_ANNOTATION, field};
 use crate::pki::mint::Authority;
 use crate::topology::{Server, Topology};
 use crate::yaml::{Node, node};
-
-const SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
-const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
-const HELM_HOOK: &str = "helm.sh/hook";
-const HELM_WEIGHT: &str = "helm.sh/hook-weight";
 
 /// What wiring needs from outside.
 pub struct Environment {
@@ -28,10 +27,25 @@ pub struct Environment {
     pub is_saved: bool,
 }
 
+/// What the planner has settled before the work on a group starts.
+#[derive(Clone, Copy)]
+pub struct Terms<'t> {
+    /// The stage to plan.
+    pub stage: Stage,
+    pub last_turn: Option<Turn>,
+    /// What would break if the group's Secrets got new names, so they must keep theirs.
+    pub name_in_use: Option<&'t Obstacle>,
+}
+
 pub struct Wiring<'t, 'a> {
     pub topology: &'t Topology<'a>,
     pub config: &'a Config,
     pub environment: &'t Environment,
+    pub terms: Terms<'t>,
+    /// The new pair goes into a Secret of a new name, though the old name could be tried.
+    pub has_renamed: bool,
+    /// The stage of the step that is being taken.
+    step: Option<Stage>,
     change: Change<'t>,
     report: Report,
     /// The objects that the decisions rest on.
@@ -45,6 +59,7 @@ pub struct Attempt {
     pub plan: Plan,
     pub report: Report,
     pub involved: Vec<Id>,
+    pub has_renamed: bool,
 }
 
 /// A new object with the fields of `body`. `namespace` is empty for a cluster-scoped one.
@@ -63,6 +78,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
     pub fn new(
         topology: &'t Topology<'a>,
         environment: &'t Environment,
+        terms: Terms<'t>,
         base: &'t Plan,
         report: Report,
     ) -> Self {
@@ -70,6 +86,9 @@ impl<'t, 'a> Wiring<'t, 'a> {
             topology,
             config: topology.config,
             environment,
+            terms,
+            has_renamed: false,
+            step: None,
             change: Change::new(topology.install, base),
             involved: vec![&topology.install[report.subject]],
             report,
@@ -102,6 +121,45 @@ impl<'t, 'a> Wiring<'t, 'a> {
         self.report.headline = headline;
     }
 
+    pub fn stage(&self) -> Stage {
+        self.terms.stage
+    }
+
+    /// Takes a step of a cut-over, unless it is due in a later stage than the one being planned.
+    pub fn at(
+        &mut self,
+        due: Stage,
+        step: impl FnOnce(&mut Self) -> Result<(), Obstacle>,
+    ) -> Result<(), Obstacle> {
+        if due > self.stage() {
+            return Ok(());
+        }
+        let outer = self.step.replace(due);
+        let result = step(self);
+        self.step = outer;
+        result
+    }
+
+    /// Whether it changes the vendor's objects in a way that an earlier stage would have.
+    pub fn has_early_changes(&self) -> bool {
+        self.report.actions.iter().any(|action| {
+            action.stage.is_some_and(|due| due < self.stage())
+                && !matches!(action.object.kind, Kind::Certificate | Kind::Issuer)
+        })
+    }
+
+    /// Adds a line to the end of the summary.
+    pub fn advise(&mut self, label: &'static str, text: String) {
+        self.report.advice.push((label, text));
+    }
+
+    /// Adds a warning that is shown even if nothing changes.
+    pub fn remind(&mut self, warning: Notice) {
+        if self.report.reminders.iter().all(|other| other.message != warning.message) {
+            self.report.reminders.push(warning);
+        }
+    }
+
     /// Notes what made a certificate before.
     pub fn replaces(&mut self, mechanism: String) {
         self.report.mechanisms.insert(mechanism);
@@ -132,7 +190,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
     fn record(&mut self, verb: Verb, object: Subject, description: &str, because: &Conclusion) {
         self.report.conclusions.insert(because.clone());
         let (description, because) = (description.into(), because.clone());
-        self.report.actions.push(Action { verb, object, description, because });
+        self.report.actions.push(Action { verb, object, description, because, stage: self.step });
     }
 
     /// Runs `edit` on a draft of `object` and, if that changes it, records the action.
@@ -191,6 +249,9 @@ impl<'t, 'a> Wiring<'t, 'a> {
             self.edit(Verb::Edit, earlier, "brought up to date", because, |draft| {
                 let fields = node.entries().filter(|(key, _)| *key != "metadata");
                 fields.for_each(|(key, value)| draft.set(key, value.clone()));
+                for (key, _) in Pending::annotations(None) {
+                    annotate(draft, key, node["metadata"]["annotations"][key].as_str());
+                }
             });
             self.order(earlier, because);
             return Ok(());
@@ -198,7 +259,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
         let provider =
             if self.config.provider == Provider::Offline { "offline" } else { "cert-manager" };
         annotate(&mut node, PROVIDER_ANNOTATION, Some(provider));
-        for (key, value) in self.ordering() {
+        for (key, value) in self.ordering(namespace, &node["spec"]) {
             annotate(&mut node, key, value.as_deref());
         }
         self.change.add(node, self.report.subject);
@@ -208,33 +269,22 @@ impl<'t, 'a> Wiring<'t, 'a> {
 
     /// Has an object of an earlier run applied no later than the pods that wait for it.
     fn order(&mut self, earlier: &Object, because: &Conclusion) {
-        let ordering = self.ordering();
+        let ordering = self.ordering(earlier.namespace, earlier.spec());
         self.edit(Verb::Edit, earlier, "is applied no later than the pods", because, |draft| {
             ordering.iter().for_each(|(key, value)| annotate(draft, key, value.as_deref()));
         });
     }
 
-    /// The annotations that get a new object applied no later than the pods that wait for it.
-    fn ordering(&self) -> [(&'static str, Option<String>); 4] {
-        let pods = || self.involved.iter().filter(|object| !object.spec()["template"].is_null());
-        let least =
-            |key| pods().filter_map(|pods| pods.annotation(key)?.trim().parse::<i32>().ok()).min();
-        let hook = |key, early: &str| {
-            let mut hooks = pods().filter_map(|pods| pods.annotation(key));
-            hooks
-                .find(|events| events.split(',').any(|event| event.trim() == early))
-                .map(String::from)
-        };
-        let helm = hook(HELM_HOOK, "pre-install");
-        let weight =
-            helm.as_ref().map(|_| least(HELM_WEIGHT).unwrap_or(0).min(0).saturating_sub(1));
-        let wave = least(SYNC_WAVE).filter(|wave| *wave < 0);
-        [
-            (SYNC_WAVE, wave.map(|wave| wave.to_string())),
-            (ARGO_HOOK, hook(ARGO_HOOK, "PreSync")),
-            (HELM_HOOK, helm),
-            (HELM_WEIGHT, weight.map(|weight| weight.to_string())),
-        ]
+    /// The annotations that give one of certwire's objects its turn.
+    fn ordering(&self, namespace: &str, spec: &Node) -> [(&'static str, Option<String>); 4] {
+        let mut pods = self.involved.clone();
+        pods.retain(|object| !object.spec()["template"].is_null());
+        // A CA cannot go ahead of a signer that is the vendor's.
+        let is_signed =
+            || self.has_emitted(Kind::Issuer, namespace, spec["issuerRef"]["name"].text());
+        let goes_first =
+            spec.get("selfSigned").is_some() || (spec["isCA"].is_true() && is_signed());
+        ordering::annotations(&pods, self.terms.last_turn.filter(|_| goes_first))
     }
 
     /// The object of this identity, if an earlier run emitted it and it is still there.
@@ -280,9 +330,10 @@ impl<'t, 'a> Wiring<'t, 'a> {
         let (install, plan, mut report) =
             (self.topology.install, self.change.finish(), self.report);
         let involved = self.involved.iter().map(|object| object.id).collect();
+        let has_renamed = self.has_renamed;
         if plan.is_empty() && worked.is_ok() {
             report.actions.clear();
-            return Attempt { plan, report, involved };
+            return Attempt { plan, report, involved, has_renamed };
         }
         let edited = || plan.edits.keys().map(|&id| &install[id]);
         let removed = || plan.removals.iter().map(|&id| &install[id]);
@@ -293,9 +344,9 @@ impl<'t, 'a> Wiring<'t, 'a> {
             .find_map(|object| Some(Obstacle::mistyped(object, &field::misshapen(object)?)));
         report.obstacle = caveat.map(Obstacle::from).or(misshapen).or(worked.err());
         if report.obstacle.is_none() {
-            return Attempt { plan, report, involved };
+            return Attempt { plan, report, involved, has_renamed };
         }
         report.actions.clear();
-        Attempt { plan: Plan::default(), report, involved }
+        Attempt { plan: Plan::default(), report, involved, has_renamed }
     }
 }

@@ -13,6 +13,8 @@ pub struct Comparison<'c> {
     pub plan: &'c Plan,
     /// The servers whose certificate changes hands.
     pub moves: Vec<Move<'c>>,
+    /// The servers whose cut-over is still under way.
+    pub pending: Vec<Move<'c>>,
     /// The objects of the output that something may act on.
     pub remaining: Vec<&'c Object<'c>>,
     /// For each object of the output, its id in the input or, for a new one, its neighbour's.
@@ -35,8 +37,15 @@ impl<'c> Comparison<'c> {
     ) -> Self {
         let live = mentions::remaining(before, &|object| plan.removals.contains(&object.id));
         let live: HashSet<_> = live.iter().map(|object| object.id).collect();
-        let mut comparison =
-            Self { before, after, plan, moves: Vec::new(), remaining: Vec::new(), origins };
+        let mut comparison = Self {
+            before,
+            after,
+            plan,
+            moves: Vec::new(),
+            pending: Vec::new(),
+            remaining: Vec::new(),
+            origins,
+        };
         let stays = |object: &&Object| {
             comparison.is_new(object.id) || live.contains(&comparison.origin(object.id))
         };
@@ -56,15 +65,15 @@ impl<'c> Comparison<'c> {
         };
         let later: HashMap<_, _> =
             after.servers.iter().filter_map(|server| Some((identity(server)?, server))).collect();
-        let moved = |before: &'c Server<'c>| {
-            let after = *later.get(&identity(before)?)?;
-            comparison.changes_hands(before, after).then_some(Move {
-                before,
-                after,
-                service: before.service?.id,
-            })
-        };
-        comparison.moves = before.servers.iter().filter_map(moved).collect();
+        let moved =
+            |before: &'c Server<'c>| {
+                let after = *later.get(&identity(before)?)?;
+                (after.pending().is_some() || comparison.changes_hands(before, after))
+                    .then_some(Move { before, after, service: before.service?.id })
+            };
+        let all = before.servers.iter().filter_map(moved);
+        (comparison.pending, comparison.moves) =
+            all.partition(|moved| moved.after.pending().is_some());
         comparison
     }
 

@@ -11,5 +11,6 @@ mod keys;
 mod old_ca;
 mod references;
 mod run;
+mod stage;
 
 pub use run::prove;

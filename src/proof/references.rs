@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Move};
 use crate::evidence::lexicon::Words;
 use crate::evidence::mentions::{self, Target};
 use crate::evidence::{Evidence, Obstacle, text};
+use crate::k8s::permissions::Request;
 use crate::k8s::{Id, Kind, Object, Workload};
 use crate::plan::Failure;
 
@@ -25,8 +26,10 @@ pub fn check(comparison: &Comparison) -> Vec<Failure> {
             namespace: moved.before.namespace,
             name: moved.before.pair.secret?,
         };
-        (!exists(&target)).then_some((moved.service, target))
+        (!exists(&target)).then_some((moved, target))
     });
+    let readers = api_readers(comparison, abandoned.clone().collect());
+    let abandoned = abandoned.map(|(moved, target)| (moved.service, target));
     let (causes, targets): (Vec<Id>, Vec<_>) = removed.chain(abandoned).unzip();
     let found = mentions::find(&targets, &comparison.remaining).into_iter().filter_map(|mention| {
         let (referrer, Target { kind, name, .. }) =
@@ -37,7 +40,34 @@ pub fn check(comparison: &Comparison) -> Vec<Failure> {
         (!referrer.is_own())
             .then(|| comparison.failure(causes[mention.target], Some(referrer), obstacle))
     });
-    found.chain(selected_jobs(comparison)).collect()
+    found.chain(readers).chain(selected_jobs(comparison)).collect()
+}
+
+/// Workloads whose role lists a Secret that would be gone, so that they may read it by that name.
+fn api_readers(comparison: &Comparison, abandoned: Vec<(&Move, Target)>) -> Vec<Failure> {
+    let after = comparison.after;
+    let by_name: HashMap<_, _> =
+        abandoned.iter().map(|(moved, target)| ((target.namespace, target.name), moved)).collect();
+    let mut failures = Vec::new();
+    for workload in after.workloads.all().filter(|_| !by_name.is_empty()) {
+        let (object, namespace) = (workload.object, workload.object.namespace);
+        for grant in &after.rbac.permissions(workload).grants {
+            for name in grant.rule["resourceNames"].strings() {
+                let Some(moved) = by_name.get(&(namespace, name)) else { continue };
+                // Rights to write it were those of the maker, which has stopped.
+                let request = Request::secret(namespace, name);
+                if grant.allows("get", request)
+                    && !after.rbac.permissions(workload).may_write(request)
+                {
+                    let reason = format!("{object} may read Secret {name}, which would be gone");
+                    let obstacle = Obstacle::new(reason, "take that reference out");
+                    let obstacle = obstacle.citing([Evidence::grant(grant)]);
+                    failures.push(comparison.failure(moved.service, Some(object), obstacle));
+                }
+            }
+        }
+    }
+    failures
 }
 
 /// Commands that pick a removed Job by a label, as `kubectl wait job -l app=setup` does.

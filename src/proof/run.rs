@@ -3,7 +3,7 @@
 use time::OffsetDateTime;
 
 use super::comparison::Comparison;
-use super::{calls, findings, immutable, ingress, keys, old_ca, references};
+use super::{calls, findings, immutable, ingress, keys, old_ca, references, stage};
 use crate::k8s::Install;
 use crate::plan::{Failure, Plan};
 use crate::topology::Topology;
@@ -22,8 +22,12 @@ pub fn prove(before: &Topology, plan: &Plan, now: OffsetDateTime) -> Vec<Failure
         old_ca::check,
         ingress::check,
         calls::check,
+        stage::check,
     ];
     let mut failures: Vec<_> = parts.iter().flat_map(|check| check(&comparison)).collect();
-    failures.extend(findings::check(&comparison, now));
+    // The rules judge a finished install, and the plan for that has been proved before its stages.
+    if !plan.is_staged {
+        failures.extend(findings::check(&comparison, now));
+    }
     failures
 }

@@ -2,6 +2,7 @@ use super::check::Check;
 use super::context::Context;
 use super::{Finding, Place, Rule};
 use crate::k8s::Object;
+use crate::k8s::sync_order::{ARGO_HOOK, ARGO_WAVE, HELM_HOOK, HELM_WEIGHT, turns};
 use crate::plan::Severity;
 use crate::topology::Server;
 
@@ -20,18 +21,6 @@ The same or an earlier wave is fine, and so is a Secret volume that is `optional
 
 pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
-const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
-const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
-const HELM_HOOK: &str = "helm.sh/hook";
-const HELM_WEIGHT: &str = "helm.sh/hook-weight";
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Phase {
-    Before,
-    Main,
-    After,
-}
-
 fn check(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, workload) = (server.leaf()?, server.backend()?.workload.object);
     if server.pair.is_optional() || server.pair.secret != Some(leaf.secret_name()) {
@@ -39,8 +28,8 @@ fn check(cx: &Context, server: &Server) -> Option<Finding> {
     }
     let chain = cx.issuance.chain(leaf).into_iter();
     let mut needed = chain.flat_map(|link| [Some(link.object), cx.issuance.issuer(link)]).flatten();
-    let pod_turn = turn(workload)?;
-    let late = needed.find(|object| turn(object).is_some_and(|turn| turn > pod_turn))?;
+    let pod_turn = turns(workload).min()?;
+    let late = needed.find(|object| turns(object).min().is_some_and(|turn| turn > pod_turn))?;
     let finding = RULE.finding(
         place(late, "applied later"),
         format!("the install will hang: {workload} waits for {late}, which is applied after it"),
@@ -49,20 +38,9 @@ fn check(cx: &Context, server: &Server) -> Option<Finding> {
     Some(finding.with_related([place(workload, "must be ready first")]))
 }
 
-/// The phase and wave in which an object is installed; `None` for a hook of another event.
-fn turn(object: &Object) -> Option<(Phase, i64)> {
-    let hooks = object.annotation(ARGO_HOOK).or(object.annotation(HELM_HOOK));
-    let phases = hooks.unwrap_or("Sync").split(',').filter_map(|hook| match hook.trim() {
-        "PreSync" | "pre-install" => Some(Phase::Before),
-        "Sync" => Some(Phase::Main),
-        "PostSync" | "post-install" => Some(Phase::After),
-        _ => None,
-    });
-    let wave = object.annotation(ARGO_WAVE).or(hooks.and(object.annotation(HELM_WEIGHT)));
-    Some((phases.min()?, wave.map_or(Some(0), |wave| wave.trim().parse().ok())?))
-}
-
 fn place(object: &Object, label: &str) -> Place {
-    let key = [ARGO_HOOK, HELM_HOOK].into_iter().find(|key| object.annotation(key).is_some());
+    let key = [ARGO_HOOK, HELM_HOOK, ARGO_WAVE, HELM_WEIGHT]
+        .into_iter()
+        .find(|key| object.annotation(key).is_some());
     Place::annotation(object, key.unwrap_or(ARGO_WAVE), label)
 }

@@ -11,6 +11,7 @@ use super::rotation::Rotation;
 use crate::evidence::effects::{self, Effect};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
 use crate::evidence::{Conclusion, Evidence, Facts, lexicon};
+use crate::k8s::pending::Pending;
 use crate::k8s::{Answer, Certificate, Container, Kind, Object, Workload, secret};
 
 #[derive(Clone, Copy)]
@@ -23,6 +24,8 @@ pub enum Maker<'a> {
     Inline(&'a Object<'a>),
     /// The server's bootstraps.
     Bootstrap,
+    /// A bootstrap that an earlier stage of a cut-over removed. Its Secret is still served.
+    Retired,
     InitContainer(Container<'a>),
     /// OpenShift's service CA.
     ServiceCa,
@@ -55,6 +58,7 @@ impl Maker<'_> {
             Self::Bootstrap if any(|found| found.approves_csr) => "a CSR deployer",
             Self::Bootstrap if any(|found| found.workload.is_batch()) => "a bootstrap Job",
             Self::Bootstrap => "a certificate deployer",
+            Self::Retired => "a Job or deployer that stage 1 removed",
             Self::InitContainer(_) => "an init container",
             Self::ServiceCa => "the OpenShift service CA",
             Self::Supplied(supplier) => return supplier.object.to_string(),
@@ -75,9 +79,7 @@ pub fn identify<'a>(
     rotation: &Rotation<'a>,
 ) -> Making<'a> {
     let stages = Stages { facts, endpoint, pair, bootstraps, rotation };
-    let named = facts.issuance.naming(&endpoint.host());
-    let earlier =
-        stages.writers().into_iter().chain(named).find(|leaf| leaf.is_own() && !leaf.is_ca());
+    let earlier = stages.earlier();
     let maker = stages.maker(earlier);
     let claim = format!("the source of its certificate is: {}", maker.describe(bootstraps));
     let superseded = earlier.filter(|_| !matches!(maker, Maker::CertManager(_))).map(|leaf| {
@@ -86,7 +88,7 @@ pub fn identify<'a>(
             format!("{leaf} is certwire's own, and the vendor's objects do not use it"),
         )
     });
-    let conclusion = Conclusion::new(claim, stages.evidence(maker)).despite(superseded);
+    let conclusion = Conclusion::new(claim, stages.evidence(maker, earlier)).despite(superseded);
     Making { maker, earlier, conclusion }
 }
 
@@ -105,6 +107,18 @@ impl<'a> Stages<'_, 'a> {
         self.pair.secret.map(writers).unwrap_or_default()
     }
 
+    /// The leaf that an earlier run emitted. A Service may have several, one for each Secret.
+    fn earlier(&self) -> Option<Certificate<'a>> {
+        let named = self.facts.issuance.naming(&self.endpoint.host());
+        let mut own: Vec<_> = self.writers().into_iter().chain(named).collect();
+        own.retain(|leaf| leaf.is_own() && !leaf.is_ca());
+        let replaces = |leaf: &Certificate<'a>| Pending::of(*leaf)?.old_secret;
+        let is_ours = |leaf: &&Certificate<'a>| {
+            Some(replaces(leaf).unwrap_or(leaf.secret_name())) == self.pair.secret
+        };
+        own.iter().find(is_ours).or(own.first()).copied()
+    }
+
     /// The vendor's Secret, if it is in the input. An export from a cluster has cert-manager's.
     fn inline(&self) -> Option<&'a Object<'a>> {
         let found =
@@ -116,7 +130,8 @@ impl<'a> Stages<'_, 'a> {
         if let Some(leaf) = self.writers().into_iter().find(|leaf| !leaf.is_own()) {
             return Maker::CertManager(Some(leaf));
         }
-        let old = self.old_mechanism();
+        let pending = earlier.and_then(Pending::of);
+        let old = self.old_mechanism(pending.as_ref());
         if let Some(maker) = self.vendors_cert_manager(old, earlier.is_some()) {
             return maker;
         }
@@ -124,7 +139,7 @@ impl<'a> Stages<'_, 'a> {
         let minted =
             self.pair.secret.and_then(|name| facts.install.own(Kind::Secret, namespace, name));
         match (earlier, minted) {
-            _ if self.has_old_mechanism(old) => old,
+            _ if pending.is_some() || self.has_old_mechanism(old) => old,
             (Some(leaf), _) if self.lost_its_flags(leaf) => Maker::Unverified,
             (Some(leaf), _) if self.is_wired_to(leaf) => Maker::CertManager(Some(leaf)),
             (None, Some(minted)) => Maker::Offline(minted),
@@ -209,7 +224,7 @@ impl<'a> Stages<'_, 'a> {
     }
 
     /// The maker, going by everything but cert-manager's objects and certwire's.
-    fn old_mechanism(&self) -> Maker<'a> {
+    fn old_mechanism(&self, pending: Option<&Pending>) -> Maker<'a> {
         let (facts, endpoint, pair) = (self.facts, self.endpoint, self.pair);
         let (name, inline) = (pair.secret.unwrap_or_default(), self.inline());
         let mut suppliers = facts.secrets.suppliers(endpoint.namespace, name);
@@ -226,6 +241,9 @@ impl<'a> Stages<'_, 'a> {
         }
         if self.bootstraps.iter().any(|bootstrap| bootstrap.role != Role::CleansUp) {
             return Maker::Bootstrap;
+        }
+        if pending.is_some_and(|pending| pending.old_keys.is_some()) {
+            return Maker::Retired;
         }
         if let Some(container) = self.init_container() {
             return Maker::InitContainer(container);
@@ -260,7 +278,7 @@ impl<'a> Stages<'_, 'a> {
         })
     }
 
-    fn evidence(&self, maker: Maker<'a>) -> Vec<Evidence> {
+    fn evidence(&self, maker: Maker<'a>, earlier: Option<Certificate>) -> Vec<Evidence> {
         let (facts, name) = (self.facts, self.pair.secret.unwrap_or_default());
         let consumer = facts.calls_to(self.endpoint).next();
         let evidence = match maker {
@@ -282,6 +300,9 @@ impl<'a> Stages<'_, 'a> {
                     self.bootstraps.iter().filter_map(|found| found.conclusion.evidence().next());
                 return firsts.collect();
             }
+            Maker::Retired => earlier.map(|leaf| {
+                Evidence::at(&leaf, leaf.annotations(), format!("{leaf} records what it wrote"))
+            }),
             Maker::InitContainer(init) => {
                 let fact = format!("init container {} shares the volume", init.name());
                 Some(Evidence::at(init.workload.object, init.node, fact))

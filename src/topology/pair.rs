@@ -88,6 +88,11 @@ impl<'a> Pair<'a> {
         self.mount.as_ref().is_none_or(|mount| mount.secrets().all(|source| source.is_optional()))
     }
 
+    /// Whether it lies where controller-runtime looks for one.
+    pub fn is_at_default_path(&self) -> bool {
+        self.cert.as_ref().is_some_and(|file| parent_dir(&file.path) == CONTROLLER_RUNTIME_DIR)
+    }
+
     /// The names by which its Secret is or was known.
     pub fn secret_names(&self, facts: &Facts<'a>, namespace: &str) -> Vec<&'a str> {
         let object = self.secret.and_then(|name| facts.install.get(Kind::Secret, namespace, name));

@@ -7,8 +7,10 @@ use super::endpoint::Endpoint;
 use super::maker::{Maker, Making};
 use super::pair::Pair;
 use super::rotation::Rotation;
+use crate::config::OwnCa;
 use crate::evidence::Conclusion;
 use crate::k8s::Certificate;
+use crate::k8s::pending::Pending;
 
 pub struct Server<'a> {
     endpoint: Endpoint<'a>,
@@ -45,6 +47,30 @@ impl<'a> Server<'a> {
         }
     }
 
+    /// What an earlier stage of its cut-over recorded, if that is still under way.
+    pub fn pending(&self) -> Option<Pending<'a>> {
+        self.earlier.and_then(Pending::of)
+    }
+
+    /// Whether an earlier run took it all the way to cert-manager. A vendor's upgrade may since
+    /// have brought the old objects back, but the cluster has certwire's CA.
+    pub fn is_cut_over(&self) -> bool {
+        self.earlier.is_some() && self.pending().is_none()
+    }
+
+    /// Whether its pods have the pair of the leaf that an earlier run emitted.
+    pub fn serves_earlier(&self) -> bool {
+        self.earlier.is_some_and(|leaf| Some(leaf.secret_name()) == self.pair.secret)
+            && self.pending().is_none_or(|pending| pending.old_secret.is_none())
+    }
+
+    /// Whether a recipe, a setting or the library that it is built on shows that it reloads.
+    pub fn is_known_to_reload(&self) -> bool {
+        let by_library = self.is_aggregated || self.pair.is_at_default_path();
+        let by_recipe = self.recipe.and_then(|recipe| recipe.reloads);
+        by_recipe.unwrap_or(by_library || self.pair.through_api) || self.is_told_to_reload()
+    }
+
     /// Its maker, as a phrase.
     pub fn mechanism(&self) -> String {
         self.maker.describe(&self.bootstraps)
@@ -53,6 +79,14 @@ impl<'a> Server<'a> {
     /// The Secret from whose `tls.crt` it reads its CA.
     pub fn ca_secret(&self) -> Option<&'a str> {
         self.backend()?.flag_value(self.recipe?.ca_secret_flag.as_ref()?)
+    }
+
+    /// The CA that it made in that Secret, if the user has cert-manager take it over.
+    pub fn adopted_ca(&self) -> Option<&'a OwnCa> {
+        self.recipe?
+            .own_ca
+            .as_ref()
+            .filter(|_| self.settings.and_then(|given| given.adopt_ca) == Some(true))
     }
 
     pub fn conclusions(&self) -> impl Iterator<Item = &Conclusion> {

@@ -146,3 +146,14 @@ pub fn with_inline_secret() -> String {
         inline_secret(&["hook.shop.svc", "hook.example.com"], ["tls.crt", "tls.key", "ca.crt"]);
     base().bundle(&bundle).and(&secret)
 }
+
+/// A server that fills an empty Secret and its own bundle, unless a flag stops it.
+pub fn with_rotator() -> String {
+    let server = base().args("[--enable-cert-rotation=true]").mounted_at(DEFAULT_DIR);
+    server.and(PLACEHOLDER).and(&rotator_rights())
+}
+
+/// An aggregated server that makes up a certificate, which nobody verifies.
+pub fn unverified() -> String {
+    SERVER.args("[--secure-port=9443]").unmounted().and(API_SERVICE)
+}

@@ -84,10 +84,10 @@ fn an_inline_secret_is_replaced_and_its_names_are_carried_over() {
     );
     assert_eq!(
         ["server.pem", "server-key.pem", "root.pem"].map(|it| run.opens(&format!("/tls/{it}"))),
-        ["tls.crt", "tls.key", "ca.crt"].map(|it| format!("hook-cert/{it}"))
+        ["tls.crt", "tls.key", "ca.crt"].map(|it| format!("hook-tls/{it}"))
     );
     assert!(run.webhooks()["webhooks"][0]["clientConfig"].get("caBundle").is_none());
-    run.says(&["live cluster", "keepCaBundle"]);
+    run.says(&["live cluster", "`cutover`"]);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn one_container_may_serve_two_services_from_two_directories() {
                 &run.leaf()["secretName"],
                 &run.get("Certificate", "second-tls")["spec"]["secretName"]
             ),
-            (&json!("hook-cert"), &json!("second-cert"))
+            (&json!("hook-tls"), &json!("second-tls"))
         );
     }
 }

@@ -124,11 +124,10 @@ fn a_sops_secret_is_never_overwritten() {
 
 #[test]
 fn moving_between_providers_is_an_ordinary_render() {
+    let inline = with_inline_secret();
+    let (direct, indirect) = (wired(&inline, ""), wired(&wired(&inline, OFFLINE).stdout, ""));
+    assert_eq!(objects(&indirect.stdout), objects(&direct.stdout));
     let direct = wired(&with_certgen(), "").stdout;
-    assert_eq!(
-        objects(&wired(&wired(&with_certgen(), OFFLINE).stdout, "").stdout),
-        objects(&direct)
-    );
     for install in [direct, on_cert_manager()] {
         let run = wired(&install, OFFLINE);
         assert!(!run.stdout.contains("cert-manager") && trusts(&bundle(&run), &served(&run)));

@@ -146,7 +146,7 @@ fn cloudnative_pg() {
         run.container()["env"],
         json!([{"name": "WEBHOOK_CERT_DIR", "value": "/run/secrets/cnpg.io/webhook"}])
     );
-    assert_eq!(run.opens("/run/secrets/cnpg.io/webhook/apiserver.key"), "hook-cert/tls.key");
+    assert_eq!(run.opens("/run/secrets/cnpg.io/webhook/apiserver.key"), "hook-tls/tls.key");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn azure_workload_identity() {
     let install = self_managed("azure/workload-identity/webhook:v1.6.0", "[--log-level=info]");
     let run = wired(&install.mounted_at("/certs").and(PLACEHOLDER), "");
     assert_eq!(run.container()["args"][1], "--disable-cert-rotation");
-    assert_eq!(run.opens("/certs/tls.key"), "hook-cert/tls.key");
+    assert_eq!(run.opens("/certs/tls.key"), "hook-tls/tls.key");
 }
 
 #[test]
@@ -325,5 +325,5 @@ fn vertical_pod_autoscaler() {
         wired(&install, "").says(&["only when it starts"]).opens("/etc/tls-certs/caCert.pem"),
         "hook-cert/ca.crt"
     );
-    assert!(!wired(&install.swap("--v=4", "--reload-cert"), "").stderr.contains("warning"));
+    assert!(!wired(&install.swap("--v=4", "--reload-cert"), "").stderr.contains("when it starts"));
 }

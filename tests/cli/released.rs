@@ -84,7 +84,13 @@ fn both_ways_to_name_a_ca_load() {
 fn a_users_recipe_gives_the_same_objects() {
     let (options, output) = (["--config", "recipe/certwire.yaml"], read("recipe/output.yaml"));
     let run = succeeds(&[&["render"], &options[..]].concat(), &read("recipe/input.yaml"));
-    assert_eq!(objects(&run.stdout), objects(&output));
+    // A first render now leaves the old Secret and the live bundle whole, as the way back.
+    let injected = "      cert-manager.io/inject-ca-from: loom/loom-webhook-ca\n";
+    let server_side = "      argocd.argoproj.io/sync-options: ServerSideApply=true\n";
+    let today = output
+        .swap("secretName: loom-cert", "secretName: loom-webhook-tls")
+        .swap(injected, &format!("{injected}{server_side}"));
+    assert_eq!(objects(&run.stdout), objects(&today));
     assert_settled(&output, &options);
 }
 

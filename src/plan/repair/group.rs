@@ -5,7 +5,7 @@ use crate::config::{self, Existing};
 use crate::evidence::Obstacle;
 use crate::plan::rbac::{self, Earlier};
 use crate::plan::wiring::Wiring;
-use crate::plan::{bootstrap, harden, keys, preflight};
+use crate::plan::{bootstrap, harden, keys, own_ca, preflight};
 use crate::topology::{Role, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -19,12 +19,14 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     let removes_bootstraps =
         wiring.config.bootstrap == config::Bootstrap::Remove && servers.iter().any(has_rival);
     if removes_bootstraps {
-        bootstrap::remove(wiring, servers)?;
+        bootstrap::stop(wiring, servers)?;
+        servers.iter().try_for_each(|server| bootstrap::remove_rest(wiring, server))?;
     }
     for server in servers {
         // The vendor's new release brings a Certificate of its own.
         let earlier = server.earlier.filter(|_| server.leaf().is_some_and(|leaf| !leaf.is_own()));
         wiring.retire(earlier.map(|own| own.object), &server.made_by);
+        own_ca::settle(wiring, server);
     }
     for &leaf in &leaves {
         let is_served = |server: &&Server| server.leaf().is_some_and(|own| own.id == leaf.id);

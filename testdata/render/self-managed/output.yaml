@@ -62,7 +62,7 @@ spec:
   dnsNames:
     - loom-webhook.loom.svc
     - loom-webhook.loom.svc.cluster.local
-  secretName: loom-cert
+  secretName: loom-webhook-tls
   duration: 17520h
   renewBefore: 8760h
   revisionHistoryLimit: 1
@@ -94,7 +94,7 @@ metadata: {name: loom, namespace: loom}
 spec:
     selector: {matchLabels: {app: loom}}
     template:
-        metadata: {labels: {app: loom}}
+        metadata: {labels: {app: loom}, annotations: {certwire.dev/rotator: disabled}}
         spec:
             serviceAccount: loom
             containers:
@@ -105,7 +105,7 @@ spec:
                       - {name: config, mountPath: /etc/loom}
             volumes:
                 - name: cert
-                  secret: {secretName: loom-cert, defaultMode: 0440}
+                  secret: {secretName: loom-webhook-tls, defaultMode: 0440}
                 - name: config
                   configMap: {name: loom}
 ---
@@ -130,6 +130,7 @@ metadata:
     name: loom
     annotations:
       cert-manager.io/inject-ca-from: loom/loom-webhook-ca
+      argocd.argoproj.io/sync-options: ServerSideApply=true
 webhooks:
     - name: threads.loom.example.com
       admissionReviewVersions: [v1]

@@ -1,0 +1,59 @@
+//! What a leaf records while its cut-over is under way.
+//!
+//! A stage that was written in place is the input of the next one, and no longer shows all that
+//! the vendor's objects did. The last stage takes these annotations away.
+
+use super::certificate::Certificate;
+use super::secret::Part;
+
+const STATE: &str = "certwire.dev/cutover";
+const OLD_SECRET: &str = "certwire.dev/old-secret";
+const OLD_KEYS: &str = "certwire.dev/old-keys";
+const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";
+
+#[derive(Default)]
+pub struct Pending<'a> {
+    /// The Secret that the pods still serve from.
+    pub old_secret: Option<&'a str>,
+    /// What each key of that Secret holds, if the Job or deployer that wrote it is gone.
+    pub old_keys: Option<Vec<(Part, &'a str)>>,
+    /// The ConfigMaps that only that Job or deployer mounted, so that nothing runs their scripts.
+    pub old_config_maps: Vec<&'a str>,
+}
+
+impl<'a> Pending<'a> {
+    /// `None` unless `leaf` is certwire's, from a stage before its last.
+    pub fn of(leaf: Certificate<'a>) -> Option<Self> {
+        let leaf = leaf.object;
+        leaf.annotation(STATE).filter(|_| leaf.is_own())?;
+        let items = |list: &'a str| list.split(',').filter(|item| !item.is_empty());
+        let key = |item: &'a str| {
+            let (old, issued) = item.split_once('=')?;
+            Some((Part::of_issued_key(issued)?, old))
+        };
+        Some(Self {
+            old_secret: leaf.annotation(OLD_SECRET),
+            old_keys: leaf.annotation(OLD_KEYS).map(|list| items(list).filter_map(key).collect()),
+            old_config_maps: leaf.annotation(OLD_CONFIG_MAPS).into_iter().flat_map(items).collect(),
+        })
+    }
+
+    /// The annotations of a leaf in this state. One without a value is to be removed.
+    pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 4] {
+        let Some(Self { old_secret, old_keys, old_config_maps }) = pending else {
+            return [STATE, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS].map(|key| (key, None));
+        };
+        let keys = old_keys.as_ref().map(|keys| {
+            let mut items: Vec<_> =
+                keys.iter().map(|(part, old)| format!("{old}={}", part.issued_key())).collect();
+            items.sort_unstable();
+            items.join(",")
+        });
+        [
+            (STATE, Some("pending".into())),
+            (OLD_SECRET, old_secret.map(String::from)),
+            (OLD_KEYS, keys),
+            (OLD_CONFIG_MAPS, Some(old_config_maps.join(",")).filter(|list| !list.is_empty())),
+        ]
+    }
+}

@@ -1,0 +1,39 @@
+//! The order in which Argo CD and Helm apply objects.
+
+use super::object::Object;
+
+pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+pub const ARGO_WAVE: &str = "argocd.argoproj.io/sync-wave";
+pub const ARGO_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+pub const HELM_HOOK: &str = "helm.sh/hook";
+pub const HELM_WEIGHT: &str = "helm.sh/hook-weight";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Before,
+    Main,
+    After,
+}
+
+/// A phase, and a wave within it. Each waits until the one before it is healthy.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn {
+    pub phase: Phase,
+    pub wave: i64,
+}
+
+/// The turns in which `object` is installed. A hook of another event, such as a test, has none.
+pub fn turns<'a>(object: &Object<'a>) -> impl Iterator<Item = Turn> + use<'a> {
+    let hooks = object.annotation(ARGO_HOOK).or(object.annotation(HELM_HOOK));
+    // Argo CD cannot tell an install from an upgrade, and runs the hooks of both.
+    let phases = hooks.unwrap_or("Sync").split(',').filter_map(|hook| match hook.trim() {
+        "PreSync" | "pre-install" | "pre-upgrade" => Some(Phase::Before),
+        "Sync" => Some(Phase::Main),
+        "PostSync" | "post-install" | "post-upgrade" => Some(Phase::After),
+        _ => None,
+    });
+    // It takes Helm's weight for the wave, even on an object that is no hook.
+    let wave = object.annotation(ARGO_WAVE).or(object.annotation(HELM_WEIGHT));
+    let wave = wave.map_or(Some(0), |wave| wave.trim().parse().ok());
+    phases.filter_map(move |phase| Some(Turn { phase, wave: wave? }))
+}

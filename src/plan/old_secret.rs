@@ -1,0 +1,93 @@
+//! The Secret that holds the old pair. It is the way back, so cert-manager should not write over it.
+
+use super::action::Verb;
+use super::edits::{annotate, set_sync_option};
+use super::leaf::Leaf;
+use super::old_keys::{self, Names};
+use super::wiring::Wiring;
+use crate::config::Provider;
+use crate::evidence::text::config_files;
+use crate::k8s::pending::Pending;
+use crate::k8s::secret::{self, Part};
+use crate::k8s::{Kind, Workload};
+use crate::topology::{Maker, Server, Topology};
+
+/// Whether a pair that is issued into the Secret of `servers` could replace the one they serve.
+pub fn would_be_overwritten<'a>(topology: &Topology<'a>, servers: &[&Server<'a>]) -> bool {
+    let Some(name) = servers[0].pair.secret.filter(|_| !servers[0].serves_earlier()) else {
+        return false;
+    };
+    // cert-manager leaves other keys of a Secret alone.
+    let is_apart = |keys: Names| {
+        keys.has_pair() && keys.all().iter().all(|(_, key)| Part::of_issued_key(key).is_none())
+    };
+    !(servers.iter().all(|server| is_made_by_job(server))
+        && old_keys::of(topology, servers, name).is_ok_and(is_apart))
+}
+
+fn is_made_by_job(server: &Server) -> bool {
+    matches!(server.maker, Maker::Bootstrap | Maker::Retired)
+}
+
+/// Whether the new pair of `servers` should go into a Secret of another name.
+pub fn is_left_behind<'a>(wiring: &Wiring<'_, 'a>, servers: &[&Server<'a>]) -> bool {
+    let can_move = |server: &&Server| {
+        let has_moved = server.is_cut_over() && !server.serves_earlier();
+        // A Secret that nothing in the input makes is one that the vendor asks its users to fill.
+        let is_asked_for = matches!(server.maker, Maker::Nobody) && !has_moved;
+        let is_named = server.settings.is_some_and(|given| given.secret_name.is_some());
+        !(server.pair.through_api || is_asked_for || is_named)
+    };
+    wiring.config.provider == Provider::CertManager
+        && servers.iter().all(can_move)
+        && would_be_overwritten(wiring.topology, servers)
+}
+
+/// Keeps the contents of an empty Secret that was filled on the cluster, and is still served from.
+pub fn protect(wiring: &mut Wiring, server: &Server) {
+    let install = wiring.topology.install;
+    let found =
+        server.pair.secret.and_then(|name| install.get(Kind::Secret, server.namespace, name));
+    let Some(placeholder) = found.filter(|found| secret::is_empty(found)) else { return };
+    let description = "is neither emptied nor pruned, since it is the way back";
+    wiring.edit(Verb::Edit, placeholder, description, &server.made_by, |draft| {
+        annotate(draft, "kustomize.toolkit.fluxcd.io/prune", Some("disabled"));
+        annotate(draft, "helm.sh/resource-policy", Some("keep"));
+        set_sync_option(draft, "Prune", "false");
+        // Nothing would fill it again after an apply of blank values.
+        if secret::keys(placeholder).next().is_some() {
+            draft.remove("data");
+            draft.remove("stringData");
+            set_sync_option(draft, "ServerSideApply", "true");
+        }
+    });
+}
+
+/// What the next stage must know about a leaf that is not served yet. `keys` is from [`keys`].
+pub fn record<'r>(
+    topology: &Topology<'r>,
+    leaf: &Leaf<'_, 'r>,
+    keys: &'r Option<Names>,
+) -> Pending<'r> {
+    let first = leaf.servers[0];
+    let mut config_maps = first.pending().unwrap_or_default().old_config_maps;
+    let bootstraps = leaf.servers.iter().flat_map(|server| &server.bootstraps);
+    for container in bootstraps.map(|found| found.workload).flat_map(Workload::all_containers) {
+        let files = config_files(topology.install, container).into_iter();
+        config_maps.extend(files.map(|file| file.config_map.name));
+    }
+    config_maps.sort_unstable();
+    config_maps.dedup();
+    Pending {
+        old_secret: first.pair.secret,
+        old_keys: keys.as_ref().map(Names::all),
+        old_config_maps: config_maps,
+    }
+}
+
+/// The keys of the old Secret, if only the Job that goes in stage 1 shows them.
+pub fn keys<'a>(topology: &Topology<'a>, leaf: &Leaf<'_, 'a>) -> Option<Names> {
+    let read = |name| old_keys::of(topology, &leaf.servers, name).ok();
+    (leaf.servers.iter().any(|server| is_made_by_job(server)))
+        .then(|| leaf.servers[0].pair.secret.and_then(read).unwrap_or_default())
+}

@@ -1,0 +1,52 @@
+//! Gets new objects applied in time for the pods that wait for them.
+
+use std::collections::HashSet;
+
+use crate::k8s::sync_order::{ARGO_HOOK, ARGO_WAVE, HELM_HOOK, HELM_WEIGHT, Phase, Turn, turns};
+use crate::k8s::{Kind, Object};
+use crate::topology::Topology;
+
+/// The last turn of an install, if a CA can be given a wave of its own there.
+pub fn last_turn(topology: &Topology) -> Option<Turn> {
+    let install = topology.install;
+    // An earlier wave would come before cert-manager itself.
+    if install.get(Kind::CustomResourceDefinition, "", "certificates.cert-manager.io").is_some() {
+        return None;
+    }
+    // What a render removes does not count, or a second render would give other waves.
+    let bootstraps = topology.servers.iter().flat_map(|server| &server.bootstraps);
+    let going: HashSet<_> = bootstraps.map(|bootstrap| bootstrap.workload.id()).collect();
+    let stays = |object: &&Object| {
+        let may_go = object.kind.is_rbac() || object.kind == Kind::Secret;
+        !(may_go || object.is_own() || going.contains(&object.id))
+    };
+    install.objects().iter().filter(stays).flat_map(turns).max()
+}
+
+/// The annotations for an object that `pods` wait for. One without a value is to be removed.
+///
+/// An Issuer is not ready before its CA is issued, which fails an Argo CD sync that has a later
+/// turn. So where `last` is one, the CA and its signer go a wave earlier; others give `None`.
+pub fn annotations(pods: &[&Object], last: Option<Turn>) -> [(&'static str, Option<String>); 4] {
+    let hook = |key, early: &[&str]| {
+        let mut hooks = pods.iter().filter_map(|pods| pods.annotation(key));
+        let is_early = |events: &&str| events.split(',').any(|event| early.contains(&event.trim()));
+        hooks.find(is_early).map(String::from)
+    };
+    let argo = hook(ARGO_HOOK, &["PreSync"]);
+    let helm = hook(HELM_HOOK, &["pre-install"]).or_else(|| hook(HELM_HOOK, &["pre-upgrade"]));
+    let weights = pods.iter().filter_map(|pods| pods.annotation(HELM_WEIGHT)?.trim().parse().ok());
+    let weight = helm.as_ref().map(|_| weights.fold(0, i64::min).saturating_sub(1));
+
+    let phase = if argo.is_some() || helm.is_some() { Phase::Before } else { Phase::Main };
+    let unstated = weight.unwrap_or(0);
+    let wave =
+        pods.iter().flat_map(|pods| turns(pods)).map(|turn| turn.wave).fold(unstated, i64::min);
+    let wave = wave.saturating_sub((last > Some(Turn { phase, wave })).into());
+    [
+        (ARGO_WAVE, (wave != unstated).then(|| wave.to_string())),
+        (ARGO_HOOK, argo),
+        (HELM_HOOK, helm),
+        (HELM_WEIGHT, weight.map(|weight| weight.to_string())),
+    ]
+}

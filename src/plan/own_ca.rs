@@ -1,0 +1,52 @@
+//! A CA that the server made itself, in the Secret where certwire's CA must go.
+//!
+//! cert-manager never replaces the key of certwire's CA, so it issues nothing into a Secret that
+//! holds a key of another type. The manifests do not show whose key the cluster has, and a wrong
+//! guess either way leaves a CA that is never renewed. So the user is asked.
+
+use super::action::Verb;
+use super::hint;
+use super::notice::Notice;
+use super::wiring::Wiring;
+use crate::config::{OwnCa, Provider};
+use crate::evidence::{Conclusion, Evidence};
+use crate::topology::Server;
+use crate::yaml::{Node, node};
+
+pub fn hint(server: &Server) -> String {
+    let lead = "if it ran on the cluster before certwire, have cert-manager take that CA over";
+    hint::entry(server, lead, &["adoptCa: true  # false if it never did"])
+}
+
+/// Gives the `spec` of a CA the subject and key type of `own`, so that what it signed stays valid.
+pub fn adopt(own: &OwnCa, spec: &mut Node) {
+    spec.set("commonName", own.common_name.as_str());
+    let key = node!({"algorithm": "RSA", "size": own.rsa_size, "rotationPolicy": "Never"});
+    spec.set("privateKey", key);
+}
+
+/// Follows `adoptCa` in the CA of an earlier run, or asks for that setting.
+pub fn settle<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
+    let (Some(recipe), Some(secret)) = (server.recipe, server.ca_secret()) else { return };
+    let is_vendors = server.leaf().is_some_and(|leaf| !leaf.is_own());
+    if recipe.own_ca.is_none() || is_vendors || wiring.config.provider == Provider::Offline {
+        return;
+    }
+    if let Some(own) = server.adopted_ca() {
+        let because = Conclusion::configured("adoptCa");
+        let writers = wiring.topology.issuance.writers(server.namespace, secret);
+        for ca in writers.iter().filter(|ca| ca.is_own()) {
+            wiring.edit(Verb::Edit, ca, "takes over the server's own CA", &because, |draft| {
+                adopt(own, draft.entry("spec"))
+            });
+        }
+    } else if server.settings.is_none_or(|given| given.adopt_ca.is_none()) {
+        let message = format!(
+            "if {} has made its own CA in Secret {}/{secret}, cert-manager will not renew it",
+            recipe.name, server.namespace
+        );
+        let warning = Notice::warning(server.service.map(|service| service.id), message);
+        let evidence = Evidence::recipe(recipe, "it makes an RSA key, and certwire's CA is ECDSA");
+        wiring.remind(warning.with("help", hint(server)).citing([evidence]));
+    }
+}
