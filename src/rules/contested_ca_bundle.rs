@@ -19,7 +19,8 @@ The same holds for a literal bundle beside a server or a Job that makes its own 
 writes it there. The right to write it is fine on a server whose rotator is off, or whose
 pair is in the manifests.
 
-With `keepCaBundle: true` a literal bundle is intended for one release, and only info.",
+In a stage of `cutover`, or with `keepCaBundle: true`, a literal bundle is intended and
+only info.",
     fix: "`render` leaves cainjector as the one owner.",
 };
 
@@ -36,11 +37,8 @@ fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         "delete `caBundle`",
     );
     let severity = if cx.config.keep_ca_bundle { Severity::Info } else { RULE.severity };
-    Some(finding.with_severity(severity).with_related([Place::annotation(
-        object,
-        key,
-        "injects one",
-    )]))
+    let finding = finding.with_severity(severity).harmless_in_cutover(cx.is_staged(consumer));
+    Some(finding.with_related([Place::annotation(object, key, "injects one")]))
 }
 
 fn rewritten(cx: &Context, consumer: &Consumer) -> Option<Finding> {

@@ -45,6 +45,11 @@ impl<'a> Context<'a> {
         self.topology.consumers.iter().filter(judged)
     }
 
+    /// Whether one of `consumer`'s servers is in a stage of a cut-over before the last.
+    pub fn is_staged(&self, consumer: &Consumer) -> bool {
+        self.servers_of(consumer).any(|server| server.pending().is_some())
+    }
+
     /// The Certificates that a server or a consumer depends on.
     pub fn certificates(&self) -> Vec<Certificate<'a>> {
         let injected =

@@ -23,7 +23,7 @@ pub struct Finding {
     pub remedy: String,
     /// A render with the same configuration makes it go away.
     pub fixed_by_render: bool,
-    /// A render made it so on purpose, and is not to be offered as its cure.
+    /// A render made or left it so on purpose, and is not to be offered as its cure.
     pub is_intended: bool,
 }
 
@@ -68,6 +68,21 @@ impl Finding {
     /// Marks it as the known price of what the user asked a render for.
     pub(super) fn intended(self) -> Self {
         Self { severity: Severity::Info, is_intended: true, ..self }
+    }
+
+    /// If `is_staged`, has the next stage of the cut-over mend it. A plain render would skip that.
+    pub(super) fn left_to_cutover(self, is_staged: bool) -> Self {
+        if !is_staged {
+            return self;
+        }
+        let remedy = "go on to the next stage of `cutover`, once this one has settled".into();
+        Self { remedy, is_intended: true, ..self }
+    }
+
+    /// The same for what does the live cluster no harm in that stage, and is then only info.
+    pub(super) fn harmless_in_cutover(self, is_staged: bool) -> Self {
+        let severity = if is_staged { Severity::Info } else { self.severity };
+        self.with_severity(severity).left_to_cutover(is_staged)
     }
 
     /// Lowers it to info if something that the input does not settle `may` prevent it.

@@ -48,7 +48,13 @@ fn check(cx: &Context) -> Vec<Finding> {
         keys.extend(pem_key(inline).map(|key| ((inline.id, key), Owner::Ca)));
     }
     keys.extend(keys_of_certificates(cx));
-    keys.into_iter().map(|((id, key), owner)| finding(&cx.install[id], key, owner)).collect()
+    let staged = cx.judged_servers().filter(|server| server.pending().is_some());
+    let staged: HashSet<_> = staged.map(|server| server.namespace).collect();
+    let report = |((id, key), owner)| {
+        let inline: &Object = &cx.install[id];
+        finding(inline, key, owner).left_to_cutover(staged.contains(inline.namespace))
+    };
+    keys.into_iter().map(report).collect()
 }
 
 fn finding(inline: &Object, key: &str, owner: Owner) -> Finding {

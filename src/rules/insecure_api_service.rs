@@ -20,7 +20,7 @@ serving certificate must change together.",
 
 pub(super) const CHECKS: &[Check] = &[Check::Consumer(check)];
 
-fn check(_: &Context, consumer: &Consumer) -> Option<Finding> {
+fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, call) =
         (consumer.object, consumer.calls.iter().find(|call| call.skips_verification())?);
     let place = Place::spec(object, "insecureSkipTLSVerify", "turns verification off");
@@ -32,7 +32,8 @@ fn check(_: &Context, consumer: &Consumer) -> Option<Finding> {
         (message, Place::annotation(object, key, "cannot be honoured"))
     } else {
         let remedy = "give the server a Certificate, inject its CA and drop the flag, all at once";
-        return Some(RULE.finding(place, format!("{object} will trust any server"), remedy));
+        let finding = RULE.finding(place, format!("{object} will trust any server"), remedy);
+        return Some(finding.left_to_cutover(cx.is_staged(consumer)));
     };
     let finding = RULE.finding(place, message, "delete `insecureSkipTLSVerify`");
     Some(finding.with_severity(Severity::Error).with_related([other]))

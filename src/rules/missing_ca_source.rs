@@ -21,7 +21,7 @@ public CA, and `default/kubernetes` needs none.
 
 If the server or its RBAC is not in the input, or some other workload may write the
 object, the finding is only info. So it is for a CRD with one version, which converts
-nothing.",
+nothing, and in a stage of `cutover`, which relies on the bundle in the live cluster.",
     fix: "`render` has cert-manager issue the certificate and inject its CA.",
 };
 
@@ -38,6 +38,13 @@ fn judge<'a>(cx: &Context<'a>, consumer: &Consumer<'a>, writers: &Writers<'a>) -
         return None;
     }
     let place = Place::field(object, call.node, "service", "no CA to verify it with");
+    if cx.is_staged(consumer) {
+        let message = format!(
+            "{object} relies on the caBundle in the live cluster: this stage of a cut-over \
+             would not work as a first install"
+        );
+        return Some(RULE.finding(place, message, "").harmless_in_cutover(true));
+    }
     let leaf = cx.leaves_of(consumer).first().copied();
     let remedy = match leaf {
         Some(leaf) => format!("annotate it `{INJECT_CA_FROM}: {}`", leaf.qualified_name()),

@@ -40,5 +40,6 @@ fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let finding =
         RULE.finding(Place::field(object, first.node, "caBundle", label), message, remedy);
     let is_var = cx.install.in_kustomize && written.contains("$(");
-    Some(finding.with_severity(severity).unless_kustomize_mends_it(is_var))
+    let finding = finding.with_severity(severity).unless_kustomize_mends_it(is_var);
+    Some(finding.left_to_cutover(cx.is_staged(consumer)))
 }

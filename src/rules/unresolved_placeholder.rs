@@ -34,6 +34,8 @@ fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         let place = Place::annotation(consumer.object, key, "not filled in");
         let effect = format!("{} will get no CA", consumer.object);
         let finding = finding(cx, place, &effect, value.text(), "the Certificate's NAMESPACE/NAME");
+        // The annotation did nothing before the cut-over either, and a later stage replaces it.
+        let finding = finding.harmless_in_cutover(cx.is_staged(consumer));
         unless_self_patched(cx, consumer, finding).unless_never_called(consumer)
     })
 }

@@ -1,8 +1,9 @@
 //! What `check` and `render` keep quiet about, and what they say only once.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::install::{INJECT, Install, SERVICE, bare, sound};
+use crate::pair::valid_inline;
 
 fn messages(install: &Install) -> String {
     String::from_utf8(install.run(&["render"]).stderr).unwrap()
@@ -30,6 +31,37 @@ fn a_render_is_not_offered_for_the_key_that_it_minted() {
     assert_eq!(findings.len(), 1);
     assert_eq!(findings[0]["rule"], "inline-private-key");
     assert_eq!(findings[0]["fixedByRender"], false);
+}
+
+#[test]
+fn a_stage_of_a_cutover_has_no_error_and_is_not_told_to_skip_the_next() {
+    let rotating = bare().object("v1", "Secret", "desk-pair", "type: Opaque");
+    let rotating = rotating.self_patching().flag("--rotate-certs=true");
+    let unverified = Install::of(&["server", "api-service", "delegation"])
+        .with(INJECT, "team: desk")
+        .after(SERVICE, "insecureSkipTLSVerify: true");
+    for (install, rule, severity) in [
+        (rotating.clone(), "missing-ca-source", "info"),
+        (
+            rotating.with("team: desk", "cert-manager.io/inject-ca-from: $(A)/$(B)"),
+            "unresolved-placeholder",
+            "info",
+        ),
+        (valid_inline(), "contested-ca-bundle", "info"),
+        (valid_inline(), "inline-private-key", "warning"),
+        (unverified, "insecure-api-service", "warning"),
+    ] {
+        let stage = |number: u8| {
+            let staged = install.clone().configured(json!({"cutover": number})).rendered();
+            staged.configured(json!({})).findings()
+        };
+        let (first, second) = (stage(1), stage(2));
+        let is_expected = |found: &Value| found["rule"] == rule && found["severity"] == severity;
+        assert!(first.iter().any(is_expected), "{rule}: {first:?}");
+        for found in first.iter().chain(&second) {
+            assert!(found["severity"] != "error" && found["fixedByRender"] == false, "{found}");
+        }
+    }
 }
 
 #[test]
