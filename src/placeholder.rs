@@ -18,3 +18,8 @@ pub fn is_deferred(text: &str) -> bool {
 pub fn is_scaffold_service(namespace: &str, name: &str) -> bool {
     namespace == "system" && name == "webhook-service"
 }
+
+/// Fills in the two variables that recipes and certificate settings may use.
+pub fn fill(template: &str, service: &str, namespace: &str) -> String {
+    template.replace("${SERVICE}", service).replace("${NAMESPACE}", namespace)
+}

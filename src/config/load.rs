@@ -9,7 +9,7 @@ use crate::source::Source;
 use crate::yaml::Node;
 
 /// The keys that take a number.
-const NUMBERS: [&str; 1] = ["cutover"];
+const NUMBERS: [&str; 3] = ["cutover", "certificate.privateKey.size", "ca.privateKey.size"];
 
 /// Whether `node` is a configuration for certwire, rather than something to install.
 pub fn is_config(node: &Node) -> bool {
@@ -102,7 +102,9 @@ fn set(spec: &mut Value, key: &str, text: &str) {
     let defaults = serde_json::to_value(Config::default()).unwrap_or_default();
     let boolean = text.parse::<bool>().ok().filter(|_| defaults[key].is_boolean());
     let number = text.parse::<u32>().ok().filter(|_| NUMBERS.contains(&key));
-    let slot = key.splitn(4, '.').fold(spec, |slot, step| {
+    // The name of a label or an annotation may have dots of its own.
+    let map = key.split('.').take(3).position(|step| matches!(step, "labels" | "annotations"));
+    let slot = key.splitn(map.map_or(4, |depth| depth + 2), '.').fold(spec, |slot, step| {
         if !slot.is_object() {
             *slot = json!({});
         }

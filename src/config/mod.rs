@@ -1,17 +1,18 @@
 //! The configuration. Its doc comments become the descriptions in the JSON Schema.
 
+mod certificate;
 mod load;
 mod recipe;
 mod validate;
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use certificate::{Algorithm, Ca, CertificateSettings, PrivateKey, SecretTemplate, Subject};
 pub use load::{is_config, load, schema};
-pub use recipe::{FurtherPair, Match, OverlayPath, OwnCa, Recipe, SecretAccess, Usage};
+pub use recipe::{FurtherPair, Match, OverlayPath, OwnCa, Recipe, SecretAccess, TRIMMABLE, Usage};
 pub use validate::unknown;
 
 pub const API_VERSION: &str = "certwire.dev/v1alpha1";
@@ -32,14 +33,20 @@ pub struct Config {
     pub cert_manager_namespace: String,
     /// Your own Issuer or ClusterIssuer, in place of a private CA.
     pub issuer_ref: Option<IssuerRef>,
-    /// Your own CA, for `provider: offline`.
+    /// The private CA or, with `provider: offline`, your own.
     pub ca: Ca,
-    /// The lifetime and key type of leaf certificates.
+    /// The lifetime, key and names of leaf certificates.
     pub certificate: CertificateSettings,
+    /// Labels for every object that certwire adds.
+    pub labels: BTreeMap<String, String>,
+    /// Annotations for every object that certwire adds.
+    pub annotations: BTreeMap<String, String>,
     /// What to do with installs that already use cert-manager.
     pub existing: Existing,
     /// What to do with a Job or deployer that makes the certificate.
     pub bootstrap: Bootstrap,
+    /// What to do with the rights that only a server's own rotator used.
+    pub rbac: Rbac,
     /// The stage to render while a live cluster is cut over: 1, then 2, then none.
     #[schemars(range(min = 1, max = 2))]
     pub cutover: Option<u8>,
@@ -76,8 +83,11 @@ impl Default for Config {
             issuer_ref: None,
             ca: Ca::default(),
             certificate: CertificateSettings::default(),
+            labels: BTreeMap::new(),
+            annotations: BTreeMap::new(),
             existing: Existing::Repair,
             bootstrap: Bootstrap::Remove,
+            rbac: Rbac::Keep,
             cutover: None,
             keep_ca_bundle: false,
             restart_on_renewal: false,
@@ -118,8 +128,19 @@ pub enum Existing {
     Repair,
     /// Also put a stable CA above a self-signed leaf, and mend a CA that its leaves cannot rely on.
     Harden,
+    /// Move them to the configured issuer, and to the settings under `certificate`.
+    Reissue,
     /// Change nothing.
     Leave,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rbac {
+    /// Leave them.
+    Keep,
+    /// Remove the write verbs that the server's recipe lists.
+    Trim,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -154,50 +175,6 @@ impl IssuerRef {
     pub fn is_cluster_scoped(&self) -> bool {
         self.kind.as_deref().is_some_and(|kind| kind.ends_with("ClusterIssuer"))
     }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Ca {
-    /// A PEM file with the CA's certificate, relative to the working directory.
-    pub cert_file: Option<String>,
-    /// A PEM file with the CA's key, relative to the working directory.
-    pub key_file: Option<String>,
-    /// A local-config Secret in the input that holds the CA as `tls.crt` and `tls.key`.
-    pub secret_name: Option<String>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct CertificateSettings {
-    /// How long a leaf lasts, as a Go duration. `17520h` unless given.
-    pub duration: Option<String>,
-    /// How long before its end a leaf is renewed. Half of `duration` unless given.
-    pub renew_before: Option<String>,
-    /// The type of a leaf's key. `RSA` unless given; offline keys are always ECDSA.
-    pub algorithm: Option<Algorithm>,
-}
-
-impl CertificateSettings {
-    pub fn duration(&self) -> Duration {
-        self.duration
-            .as_deref()
-            .and_then(crate::duration::parse)
-            .unwrap_or(Duration::from_hours(17520))
-    }
-
-    pub fn renew_before(&self) -> Duration {
-        self.renew_before.as_deref().and_then(crate::duration::parse).unwrap_or(self.duration() / 2)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
-pub enum Algorithm {
-    #[serde(rename = "RSA")]
-    Rsa,
-    #[serde(rename = "ECDSA")]
-    Ecdsa,
-    Ed25519,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]

@@ -5,6 +5,15 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The resources that `rotatorVerbs` may name, each with its API group.
+pub const TRIMMABLE: [(&str, &str); 5] = [
+    ("secrets", ""),
+    ("mutatingwebhookconfigurations", "admissionregistration.k8s.io"),
+    ("validatingwebhookconfigurations", "admissionregistration.k8s.io"),
+    ("customresourcedefinitions", "apiextensions.k8s.io"),
+    ("apiservices", "apiregistration.k8s.io"),
+];
+
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Recipe {
@@ -52,6 +61,9 @@ pub struct Recipe {
     /// Empty Secrets that only the server's own certificate management uses.
     #[serde(default)]
     pub obsolete_secrets: Vec<String>,
+    /// By resource, the write verbs that only its own certificate management uses.
+    #[serde(default)]
+    pub rotator_verbs: BTreeMap<String, Vec<String>>,
     /// False if the server makes no API calls, so that RBAC it shares with a removed Job can go.
     pub uses_api: Option<bool>,
     /// Objects that the bootstrap creates at run time. `${SERVICE}` and `${NAMESPACE}` are filled

@@ -1,18 +1,18 @@
 //! The constraints on a configuration that its types cannot express.
 
-use std::time::Duration;
+mod certificate;
+mod fault;
+mod metadata;
 
-use super::{Ca, Config, Provider};
-
-/// The dotted path of a key, and what is wrong with it.
-type Fault = (String, String);
-
-/// A private CA is renewed this long before its end, and no leaf may outlive that.
-const LONGEST_LEAF: Duration = Duration::from_hours(26280);
+use super::recipe::TRIMMABLE;
+use super::{Config, Provider};
+use fault::{Fault, is_name, require};
 
 pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
-    lifetimes(config)?;
     authority(config)?;
+    certificate::check(config)?;
+    metadata::labels(&config.labels, "labels")?;
+    metadata::annotations(&config.annotations, "annotations")?;
     cutover(config)?;
     require(is_name(&config.cluster_domain), "clusterDomain", "must be a DNS name")?;
     require(
@@ -111,6 +111,16 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
             &at("minValidity"),
             "must be a Go duration",
         )?;
+        let is_known = |resource: &String| TRIMMABLE.iter().any(|(known, _)| known == resource);
+        let is_write = |verb: &String| !matches!(&**verb, "get" | "list" | "watch" | "*");
+        require(
+            recipe
+                .rotator_verbs
+                .iter()
+                .all(|(resource, verbs)| is_known(resource) && verbs.iter().all(is_write)),
+            &at("rotatorVerbs"),
+            "must list write verbs on secrets, webhook configurations, CRDs or APIServices, by resource",
+        )?;
         flags(recipe.switch.as_ref().map_or(&[], |switch| &switch.args), &at("switch.args"))?;
     }
     match config
@@ -126,44 +136,11 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
     }
 }
 
-fn lifetimes(config: &Config) -> Result<(), Fault> {
-    let certificate = &config.certificate;
-    for (key, text) in [
-        ("certificate.duration", &certificate.duration),
-        ("certificate.renewBefore", &certificate.renew_before),
-    ] {
-        let valid = text.as_deref().is_none_or(|text| crate::duration::parse(text).is_some());
-        require(valid, key, "must be a Go duration such as `2160h`; there is no unit for days")?;
-    }
-    let (duration, renew_before) = (certificate.duration(), certificate.renew_before());
-    require(duration >= Duration::from_hours(1), "certificate.duration", "must be at least `1h`")?;
-    require(
-        duration <= Duration::from_hours(876_000),
-        "certificate.duration",
-        "must be at most `876000h`",
-    )?;
-    let private_ca = config.provider == Provider::CertManager && config.issuer_ref.is_none();
-    require(
-        !private_ca || duration <= LONGEST_LEAF,
-        "certificate.duration",
-        "must be at most `26280h`, or a leaf could outlive its CA",
-    )?;
-    require(
-        renew_before >= Duration::from_mins(5),
-        "certificate.renewBefore",
-        "must be at least `5m`",
-    )?;
-    require(
-        renew_before < duration,
-        "certificate.renewBefore",
-        "must be less than `certificate.duration`",
-    )
-}
-
 fn authority(config: &Config) -> Result<(), Fault> {
     let (ca, offline) = (&config.ca, config.provider == Provider::Offline);
     require(
-        offline || *ca == Ca::default(),
+        offline
+            || [&ca.cert_file, &ca.key_file, &ca.secret_name].iter().all(|given| given.is_none()),
         "ca",
         "needs `provider: offline`; with cert-manager, use `issuerRef`",
     )?;
@@ -209,16 +186,6 @@ fn flags(args: &[String], path: &str) -> Result<(), Fault> {
         path,
         "each must be one flag, such as `--name=value`",
     )
-}
-
-fn require(holds: bool, path: &str, cause: &str) -> Result<(), Fault> {
-    if holds { Ok(()) } else { Err((path.into(), cause.into())) }
-}
-
-fn is_name(text: &str) -> bool {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || matches!(c, '-' | '.');
-    crate::placeholder::is_deferred(text)
-        || ((1..=253).contains(&text.len()) && text.chars().all(allowed))
 }
 
 /// Says that `word` is none of `known`, and suggests the nearest.

@@ -3,17 +3,17 @@
 //! The names, and the CA's subject and algorithm, must never change between releases: to a live
 //! cluster a changed CA is an outage.
 
-use serde_json::json;
-
 use super::action::Verb;
 use super::consumers::Trust;
 use super::edits::annotate;
-use super::leaf::{Leaf, common_name};
+use super::leaf::Leaf;
 use super::own_ca;
+use super::policy::{self, common_name};
 use super::wiring::{Wiring, object};
-use crate::config::{Algorithm, CertificateSettings, IssuerRef, OwnCa, Usage};
+use crate::config::{CertificateSettings, IssuerRef, OwnCa, Usage};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
 use crate::k8s::{Certificate, Kind};
+use crate::topology::Server;
 use crate::yaml::{Node, node};
 
 const CERTIFICATE: (&str, &str) = ("cert-manager.io/v1", "Certificate");
@@ -33,10 +33,7 @@ pub fn issue<'a>(
         None => private_issuer(wiring, leaves)?,
     };
     for leaf in leaves {
-        let mut spec = leaf_spec(&wiring.config.certificate, leaf, &reference);
-        if let Some(earlier) = leaf.earlier {
-            spec = updated(&wiring.config.certificate, earlier, spec);
-        }
+        let spec = leaf_spec(&wiring.config.certificate, leaf, &reference);
         let signer = format!(
             "{} {}",
             reference["kind"].as_str().unwrap_or("Issuer"),
@@ -93,6 +90,7 @@ fn private_issuer<'a>(
         wiring.carry_on(own, &because);
     }
     follow_issuers(wiring, earlier, &because);
+    follow_ca_settings(wiring, earlier, first.servers[0]);
     let ca = chain[1..].last().filter(|ca| ca.is_own()).map(|ca| ca.name.to_owned());
     Ok((wiring.current(&earlier)["spec"]["issuerRef"].clone(), ca))
 }
@@ -117,18 +115,6 @@ pub fn follow_issuers<'a>(
             );
         }
     }
-}
-
-/// `wanted`, with the lifetime, key type and further fields of `earlier`, unless they are
-/// configured.
-fn updated(settings: &CertificateSettings, earlier: Certificate, mut wanted: Node) -> Node {
-    const DERIVED: [&str; 6] =
-        ["commonName", "dnsNames", "ipAddresses", "secretName", "usages", "issuerRef"];
-    for (key, value) in earlier.spec().entries().filter(|(key, _)| !DERIVED.contains(key)) {
-        wanted.set(key, value.clone());
-    }
-    apply_settings(settings, &mut wanted);
-    wanted
 }
 
 /// The reference to the user's issuer, for this many leaves that must share a CA.
@@ -184,68 +170,101 @@ pub fn add_ca(
         "privateKey": {"algorithm": "ECDSA", "size": 256, "rotationPolicy": "Never"},
         "issuerRef": self_signed.to_json(),
     }});
-    adopted.into_iter().for_each(|own| own_ca::adopt(own, certificate.entry("spec")));
+    match adopted {
+        Some(own) => own_ca::adopt(own, certificate.entry("spec")),
+        None => policy::apply_to_ca(wiring.config, (stem, namespace), certificate.entry("spec")),
+    }
+    if wiring.config.ca.has_identity() && adopted.is_none() {
+        warn_about_new_identity(wiring, namespace, secret);
+    }
     wiring.emit(Verb::Emit, object(CERTIFICATE, namespace, &name, certificate), "", because)?;
     let issuer = object(ISSUER, namespace, &name, node!({"spec": {"ca": {"secretName": secret}}}));
     wiring.emit(Verb::Emit, issuer, "", because)?;
     Ok(name)
 }
 
-pub fn leaf_spec(settings: &CertificateSettings, leaf: &Leaf, issuer: &Node) -> Node {
-    let mut usages = leaf.usages.clone();
-    usages.insert(Usage::DigitalSignature);
-    usages.extend(
-        matches!(settings.algorithm, None | Some(Algorithm::Rsa)).then_some(Usage::KeyEncipherment),
+/// Brings a CA of an earlier run in line with `ca`.
+pub fn follow_ca_settings<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    leaf: Certificate<'a>,
+    server: &Server<'a>,
+) {
+    let (config, ca) = (wiring.config, wiring.topology.issuance.root(leaf));
+    if !(ca.is_own() && ca.is_ca()) || server.adopted_ca().is_some() {
+        return;
+    }
+    let stem = ca.name.trim_end_matches("-certwire").strip_suffix("-ca").unwrap_or(server.name);
+    wiring.edit(Verb::Edit, &ca, "follows `ca`", &Conclusion::configured("ca"), |draft| {
+        policy::apply_to_ca(config, (stem, ca.namespace), draft.entry("spec"))
+    });
+    let changes = |field: &str| wiring.current(&ca)["spec"][field] != ca.spec()[field];
+    if ["commonName", "subject", "privateKey"].into_iter().any(changes) {
+        warn_about_new_identity(wiring, ca.namespace, ca.secret_name());
+    }
+}
+
+fn warn_about_new_identity(wiring: &mut Wiring, namespace: &str, secret: &str) {
+    wiring.warn(
+        format!(
+            "`ca` sets the key or subject of the CA in Secret {namespace}/{secret}; changing \
+             those of a live CA is a cut-over, not a renewal"
+        ),
+        "if the cluster has that CA with other values, delete the Secret after the apply, wait \
+         until each caBundle has both CAs, and then renew its leaves",
+        None,
     );
+}
+
+/// The `spec` of `leaf`. What is not derived from the install comes from the user's settings, then
+/// from the Certificate that it carries on, and then from the defaults.
+pub fn leaf_spec(settings: &CertificateSettings, leaf: &Leaf, issuer: &Node) -> Node {
+    const DERIVED: [&str; 6] =
+        ["commonName", "dnsNames", "ipAddresses", "secretName", "usages", "issuerRef"];
+    const LIFETIME: [&str; 3] = ["duration", "renewBefore", "renewBeforePercentage"];
+    let defaults = CertificateSettings::default();
     let mut spec = node!({
         "commonName": leaf.common_name,
         "dnsNames": leaf.dns_names,
         "ipAddresses": leaf.ip_addresses,
         "secretName": leaf.secret,
-        "duration": duration(settings),
-        "renewBefore": renew_before(settings),
+        "duration": policy::lifetime(&defaults),
+        "renewBefore": policy::renew_before(&defaults),
         "revisionHistoryLimit": 1,
-        "usages": usages,
-        "privateKey": private_key(settings).to_json(),
+        "usages": [],
+        // The policy is written out because its default changed in cert-manager 1.18.
+        "privateKey": {"algorithm": "RSA", "size": 2048, "rotationPolicy": "Always"},
         "issuerRef": issuer.to_json(),
     });
-    for list in ["dnsNames", "ipAddresses"] {
-        if spec[list].items().is_empty() {
-            spec.remove(list);
+    let vendors = leaf.servers.iter().find_map(|server| server.leaf()).filter(|old| !old.is_own());
+    // A vendor's lifetime was chosen for its own issuer, and could outlast the new CA.
+    for (old, dropped) in [(vendors, &LIFETIME[..]), (leaf.earlier, &[])] {
+        let fields = old.into_iter().flat_map(|old| old.object.spec().entries());
+        for (key, value) in
+            fields.filter(|(key, _)| !DERIVED.contains(key) && !dropped.contains(key))
+        {
+            spec.set(key, Node::from(value.to_json()));
+        }
+        if spec["privateKey"].get("rotationPolicy").is_none() {
+            spec.entry("privateKey").set("rotationPolicy", "Always");
+        }
+    }
+    if spec.get("renewBeforePercentage").is_some() {
+        spec.remove("renewBefore");
+    }
+    for &(key, value) in &leaf.secret_labels {
+        spec.entry("secretTemplate").entry("labels").set(key, value.text());
+    }
+    policy::apply_to_leaf(settings, (leaf.stem, leaf.namespace), &mut spec);
+
+    let mut usages = leaf.usages.clone();
+    usages.insert(Usage::DigitalSignature);
+    let is_rsa = matches!(spec["privateKey"]["algorithm"].text(), "" | "RSA");
+    usages.extend(is_rsa.then_some(Usage::KeyEncipherment));
+    spec.set("usages", node!(usages));
+    for field in ["commonName", "dnsNames", "ipAddresses"] {
+        if spec[field].items().is_empty() && spec[field].text().is_empty() {
+            spec.remove(field);
         }
     }
     spec
-}
-
-/// Brings a leaf of an earlier run in line with the settings that are given now.
-pub fn apply_settings(settings: &CertificateSettings, spec: &mut Node) {
-    if settings.duration.is_some() || settings.renew_before.is_some() {
-        spec.set("duration", duration(settings));
-        spec.set("renewBefore", renew_before(settings));
-    }
-    if settings.algorithm.is_some() {
-        spec.set("privateKey", private_key(settings));
-    }
-}
-
-pub fn duration(settings: &CertificateSettings) -> String {
-    settings.duration.clone().unwrap_or_else(|| go_duration(settings.duration()))
-}
-
-pub fn renew_before(settings: &CertificateSettings) -> String {
-    settings.renew_before.clone().unwrap_or_else(|| go_duration(settings.renew_before()))
-}
-
-fn go_duration(duration: std::time::Duration) -> String {
-    let minutes = duration.as_secs() / 60;
-    if minutes.is_multiple_of(60) { format!("{}h", minutes / 60) } else { format!("{minutes}m") }
-}
-
-/// The policy is written out because its default changed in cert-manager 1.18.
-fn private_key(settings: &CertificateSettings) -> Node {
-    Node::from(match settings.algorithm.unwrap_or(Algorithm::Rsa) {
-        Algorithm::Rsa => json!({"algorithm": "RSA", "size": 2048, "rotationPolicy": "Always"}),
-        Algorithm::Ecdsa => json!({"algorithm": "ECDSA", "size": 256, "rotationPolicy": "Always"}),
-        Algorithm::Ed25519 => json!({"algorithm": "Ed25519", "rotationPolicy": "Always"}),
-    })
 }

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use crate::config::Config;
 use crate::k8s::sync_order::ARGO_OPTIONS;
 use crate::k8s::{Id, Install, Kind, Object};
 use crate::yaml::Node;
@@ -118,5 +119,14 @@ pub fn set_sync_option(draft: &mut Node, name: &str, value: &str) {
         let others = options.filter(|option| option.split('=').next() != Some(name));
         let all = others.chain([&*wanted]).collect::<Vec<_>>().join(",");
         annotate(draft, ARGO_OPTIONS, Some(&all));
+    }
+}
+
+/// Sets the user's `labels` and `annotations` on an object.
+pub fn stamp(config: &Config, object: &mut Node) {
+    for (field, entries) in [("labels", &config.labels), ("annotations", &config.annotations)] {
+        for (key, value) in entries {
+            object.entry("metadata").entry(field).set(key, value.as_str());
+        }
     }
 }

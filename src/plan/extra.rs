@@ -70,6 +70,7 @@ pub fn issue<'a>(
     let placement =
         Placement { secret: name, directory: &clean_path(&wanted.mount_path), names: &[] };
     mounts::mount(wiring, container, &placement, &because)?;
+    let earlier = wiring.topology.issuance.writers(namespace, name).first().copied();
     let leaf = Leaf {
         namespace,
         stem: name,
@@ -85,10 +86,10 @@ pub fn issue<'a>(
             wanted.usages.iter().copied().collect()
         },
         servers: Vec::new(),
-        earlier: None,
+        secret_labels: Vec::new(),
+        earlier,
         because: because.clone(),
     };
-    let earlier = wiring.topology.issuance.writers(namespace, name).first().copied();
     if let Some(other) = earlier.filter(|writer| !writer.is_own()) {
         return Err(Obstacle::new(
             format!("{other} already writes the Secret {name}"),

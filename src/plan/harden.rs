@@ -2,6 +2,7 @@
 
 use super::action::Verb;
 use super::cert_manager::{self, CA_DURATION, CA_RENEW_BEFORE};
+use super::policy;
 use super::wiring::Wiring;
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::{Certificate, Signer};
@@ -77,8 +78,8 @@ pub fn run<'a>(
                 spec.set("issuerRef", reference.clone());
                 if Some(leaf.duration()) > crate::duration::parse(CA_RENEW_BEFORE) {
                     spec.remove("renewBeforePercentage");
-                    spec.set("duration", cert_manager::duration(settings));
-                    spec.set("renewBefore", cert_manager::renew_before(settings));
+                    spec.set("duration", policy::lifetime(settings));
+                    spec.set("renewBefore", policy::renew_before(settings));
                 }
             },
         );

@@ -6,12 +6,14 @@ use std::net::IpAddr;
 use indexmap::IndexSet;
 
 use super::wiring::Wiring;
+use super::{metadata, names};
 use crate::config::Usage;
-use crate::evidence::Conclusion;
 use crate::evidence::effects::Effect;
+use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::pending::Pending;
 use crate::k8s::{Certificate, Kind, Workload, secret};
 use crate::topology::{Maker, Server, Topology};
+use crate::yaml::Node;
 use crate::{pki, placeholder};
 
 pub struct Leaf<'s, 'a> {
@@ -23,6 +25,9 @@ pub struct Leaf<'s, 'a> {
     pub secret: String,
     /// Its annotations, which say how far a cut-over has come.
     pub progress: [(&'static str, Option<String>); 4],
+    /// The labels that its Secret takes over from the old one.
+    pub secret_labels: Vec<(&'a str, &'a Node)>,
+    /// Empty for none.
     pub common_name: String,
     pub dns_names: Vec<String>,
     pub ip_addresses: Vec<IpAddr>,
@@ -33,7 +38,10 @@ pub struct Leaf<'s, 'a> {
     pub because: Conclusion,
 }
 
-pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<Leaf<'s, 'a>> {
+pub fn all<'s, 'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    servers: &[&'s Server<'a>],
+) -> Result<Vec<Leaf<'s, 'a>>, Obstacle> {
     let mut leaves: Vec<Leaf> = Vec::new();
     for &server in servers {
         let (namespace, secret) = (server.namespace, secret_name(wiring, servers, server));
@@ -57,8 +65,8 @@ pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<L
             ),
             secret,
             progress: Pending::annotations(None),
-            // No other tool writes this, so cert-manager replaces what it finds in the Secret.
-            common_name: common_name(server.name, " (certwire)"),
+            common_name: names::common_name_for(wiring.config, server, earlier)?,
+            secret_labels: metadata::carried_labels(wiring.topology, server),
             dns_names: Vec::new(),
             ip_addresses: Vec::new(),
             usages: BTreeSet::from([Usage::ServerAuth]),
@@ -68,9 +76,9 @@ pub fn all<'s, 'a>(wiring: &Wiring<'_, 'a>, servers: &[&'s Server<'a>]) -> Vec<L
         });
     }
     for leaf in &mut leaves {
-        leaf.describe(wiring.topology);
+        leaf.describe(wiring);
     }
-    leaves
+    Ok(leaves)
 }
 
 /// The Secret that the server has, or is to get. Servers with the same one share a leaf.
@@ -101,8 +109,8 @@ impl<'a> Leaf<'_, 'a> {
             earlier.filter(|name| name.starts_with(&self.name)).map_or_else(fresh, String::from);
     }
 
-    fn describe(&mut self, topology: &Topology<'a>) {
-        let servers = self.servers.clone();
+    fn describe(&mut self, wiring: &mut Wiring<'_, 'a>) {
+        let (topology, servers) = (wiring.topology, self.servers.clone());
         let mut names: IndexSet<_> =
             servers.iter().flat_map(|server| wanted_names(topology, server)).collect();
         for server in &servers {
@@ -117,6 +125,26 @@ impl<'a> Leaf<'_, 'a> {
                 let host = format!("{}.{}.svc", service.name, service.namespace);
                 names.extend([host.clone(), format!("{host}.{}", topology.config.cluster_domain)]);
             }
+        }
+        let marker = names::marker(servers[0]);
+        let has_marker =
+            self.earlier.is_some_and(|leaf| leaf.dns_names().any(|name| name == marker));
+        names.extend(has_marker.then_some(marker));
+        let all: Vec<_> = names.iter().map(String::as_str).collect();
+        if let Some(kept) = names::limited(topology, &servers, self.earlier, &all) {
+            let domain = format!(".svc.{}", topology.config.cluster_domain);
+            let is_lost = |name: &&str| {
+                !name.ends_with(&domain) && !kept.iter().any(|own| pki::covers(own, name))
+            };
+            let lost: Vec<_> = all.into_iter().filter(is_lost).collect();
+            if !lost.is_empty() {
+                wiring.warn(
+                    format!("the new certificate of {} is not valid for {}", servers[0].qualified_name(), lost.join(", ")),
+                    "the API server needs none of them; if another client does, add it under `services[].dnsNames`",
+                    None,
+                );
+            }
+            names = kept.into_iter().collect();
         }
         for name in names {
             match name.parse::<IpAddr>() {
@@ -240,10 +268,5 @@ pub fn current_form(topology: &Topology, servers: &[&Server], name: &str) -> Opt
 
 /// Fills in a recipe's `${SERVICE}` and `${NAMESPACE}`.
 pub fn fill(template: &str, server: &Server) -> String {
-    template.replace("${SERVICE}", server.name).replace("${NAMESPACE}", server.namespace)
-}
-
-/// `stem` and `suffix` within X.509's 64 bytes.
-pub fn common_name(stem: &str, suffix: &str) -> String {
-    format!("{}{suffix}", &stem[..stem.floor_char_boundary(64 - suffix.len())])
+    placeholder::fill(template, server.name, server.namespace)
 }

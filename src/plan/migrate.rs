@@ -9,8 +9,8 @@ use super::schedule::Schedule;
 use super::stage::Stage;
 use super::wiring::Wiring;
 use super::{
-    bootstrap, cert_manager, consumers, keys, leaf, live, mounts, offline, old_secret, own_ca,
-    preflight, rbac, scope, switches,
+    bootstrap, cert_manager, consumers, keys, leaf, live, mounts, names, offline, old_secret,
+    own_ca, preflight, rbac, reissue, scope, switches, trim,
 };
 use crate::config::Provider;
 use crate::evidence::secrets::SERVICE_CA_ANNOTATIONS;
@@ -24,6 +24,7 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     let headline = if is_offline { "has a pair minted offline" } else { "moved to cert-manager" };
     let consumers = wiring.begin(servers, headline);
     preflight::check(wiring, servers, &consumers)?;
+    reissue::check(wiring, servers)?;
     if servers.iter().all(|server| server.is_cut_over()) {
         return take_steps(wiring, servers, &consumers, &Schedule::AT_ONCE);
     }
@@ -57,7 +58,7 @@ fn take_steps<'a>(
         })?;
         wiring.at(Stage::First, |wiring| switches::turn_all_off(wiring, server))?;
     }
-    let mut leaves = leaf::all(wiring, servers);
+    let mut leaves = leaf::all(wiring, servers)?;
     for leaf in &mut leaves {
         let is_served = serving(leaf.servers[0]) <= wiring.stage();
         choose_secret(wiring, leaf, is_served);
@@ -72,6 +73,11 @@ fn take_steps<'a>(
     for leaf in &leaves {
         wiring.at(serving(leaf.servers[0]), |wiring| serve(wiring, leaf, &leaves))?;
     }
+    // Old pods, and the way back, need the rotator's rights until the end.
+    wiring.at(schedule.end(), |wiring| {
+        trim::run(wiring, servers);
+        Ok(())
+    })?;
     wiring.at(schedule.issue, |wiring| {
         let trust = match wiring.config.provider {
             Provider::Offline => offline::issue(wiring, &leaves, consumers)?,
@@ -95,7 +101,7 @@ fn choose_secret<'a>(wiring: &mut Wiring<'_, 'a>, leaf: &mut Leaf<'_, 'a>, is_se
     if !is_old || !old_secret::would_be_overwritten(wiring.topology, &leaf.servers) {
         return;
     }
-    match (old_secret::is_left_behind(wiring, &leaf.servers), wiring.terms.name_in_use) {
+    match (old_secret::is_left_behind(wiring, leaf), wiring.terms.name_in_use) {
         (true, None) => {
             wiring.has_renamed = true;
             leaf.take_new_secret(wiring);
@@ -104,6 +110,14 @@ fn choose_secret<'a>(wiring: &mut Wiring<'_, 'a>, leaf: &mut Leaf<'_, 'a>, is_se
         _ if !is_served => leaf.take_new_secret(wiring),
         (true, Some(cause)) => live::warn_about_overwriting(wiring, leaf, cause),
         (false, _) => {}
+    }
+    // cert-manager would adopt an old certificate that has the same names.
+    let may_adopt = wiring.config.provider == Provider::CertManager
+        && leaf.servers[0].pair.secret == Some(&leaf.secret)
+        && !names::is_marked(&leaf.common_name);
+    let marker = names::marker(leaf.servers[0]);
+    if may_adopt && !leaf.dns_names.contains(&marker) {
+        leaf.dns_names.push(marker);
     }
 }
 

@@ -6,7 +6,8 @@ use time::OffsetDateTime;
 
 use super::action::Verb;
 use super::consumers::Trust;
-use super::leaf::{Leaf, common_name};
+use super::leaf::Leaf;
+use super::policy::common_name;
 use super::wiring::{Wiring, object};
 use crate::config::Usage;
 use crate::evidence::Obstacle;
@@ -157,7 +158,10 @@ fn write_secret(
     description: &str,
 ) -> Result<(), Obstacle> {
     let Some(old) = minted_earlier(wiring, leaf.namespace, name) else {
-        let secret = object(("v1", "Secret"), leaf.namespace, name, body);
+        let mut secret = object(("v1", "Secret"), leaf.namespace, name, body);
+        for &(key, value) in leaf.secret_labels.iter().filter(|_| name == leaf.secret) {
+            secret.entry("metadata").entry("labels").set(key, value.text());
+        }
         return wiring.emit(Verb::Issue, secret, description, &leaf.because);
     };
     wiring.edit(Verb::Issue, old, description, &leaf.because, |draft| {

@@ -3,6 +3,7 @@
 use super::action::Verb;
 use super::edits::{annotate, set_sync_option};
 use super::leaf::Leaf;
+use super::names;
 use super::old_keys::{self, Names};
 use super::wiring::Wiring;
 use crate::config::Provider;
@@ -29,12 +30,16 @@ fn is_made_by_job(server: &Server) -> bool {
     matches!(server.maker, Maker::Bootstrap | Maker::Retired)
 }
 
-/// Whether the new pair of `servers` should go into a Secret of another name.
-pub fn is_left_behind<'a>(wiring: &Wiring<'_, 'a>, servers: &[&Server<'a>]) -> bool {
+/// Whether `leaf` should go into a Secret of another name than the old one.
+pub fn is_left_behind<'a>(wiring: &Wiring<'_, 'a>, leaf: &Leaf<'_, 'a>) -> bool {
+    let servers = &leaf.servers;
     let can_move = |server: &&Server| {
         let has_moved = server.is_cut_over() && !server.serves_earlier();
         // A Secret that nothing in the input makes is one that the vendor asks its users to fill.
-        let is_asked_for = matches!(server.maker, Maker::Nobody) && !has_moved;
+        // It stays in use, unless cert-manager could mistake what they put there for this leaf.
+        let is_asked_for = matches!(server.maker, Maker::Nobody)
+            && !has_moved
+            && names::is_marked(&leaf.common_name);
         let is_named = server.settings.is_some_and(|given| given.secret_name.is_some());
         !(server.pair.through_api || is_asked_for || is_named)
     };

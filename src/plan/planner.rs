@@ -7,7 +7,7 @@ use super::edits::Plan;
 use super::notice::Notice;
 use super::stage::Stage;
 use super::wiring::{Attempt, Environment, Terms, Wiring};
-use super::{bootstrap, extra, hint, migrate, ordering, prune, repair, scope};
+use super::{bootstrap, extra, hint, metadata, migrate, ordering, prune, reissue, repair, scope};
 use crate::config::{self, Existing, Provider};
 use crate::evidence::Obstacle;
 use crate::k8s::sync_order::Turn;
@@ -41,6 +41,8 @@ enum Task<'t, 'a> {
     Group(Vec<&'t Server<'a>>),
     Extra(extra::Wanted<'a>),
     Scope(&'t crate::k8s::Consumer<'a>),
+    /// The objects of an earlier run, which get the user's labels.
+    Stamp(Vec<&'a Object<'a>>),
 }
 
 struct Planner<'t, 'a> {
@@ -79,6 +81,7 @@ pub fn plan<'a>(
     let tasks: Vec<_> = (groups.map(Task::Group))
         .chain(extras.into_iter().map(Task::Extra))
         .chain(scope::consumers(topology).map(Task::Scope))
+        .chain(Some(metadata::to_stamp(topology)).filter(|all| !all.is_empty()).map(Task::Stamp))
         .collect();
     let mut planner = Planner {
         topology,
@@ -126,6 +129,7 @@ impl<'a> Task<'_, 'a> {
                 Report::new(wanted.workload.id(), format!("certificate {}", wanted.entry.name))
             }
             Self::Scope(consumer) => Report::new(consumer.object.id, consumer.object.to_string()),
+            Self::Stamp(objects) => Report::new(objects[0].id, "objects of an earlier run".into()),
         }
     }
 
@@ -133,6 +137,10 @@ impl<'a> Task<'_, 'a> {
         match self {
             Self::Group(servers) => wire(wiring, servers),
             Self::Extra(wanted) => extra::issue(wiring, wanted),
+            Self::Stamp(objects) => {
+                metadata::stamp_earlier(wiring, objects);
+                Ok(())
+            }
             Self::Scope(consumer) => {
                 scope::narrow(wiring, consumer);
                 Ok(())
@@ -154,11 +162,14 @@ fn wire<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), 
     if deciding.all(|server| server.is_on_cert_manager()) {
         let servers: Vec<_> =
             servers.iter().copied().filter(|server| server.is_on_cert_manager()).collect();
-        return match (config.existing, config.provider) {
-            (Existing::Leave, _) => Ok(()),
-            (_, Provider::CertManager) => repair::run(wiring, &servers),
-            (_, Provider::Offline) => migrate::run(wiring, &servers),
-        };
+        let is_moved = config.provider == Provider::Offline || reissue::is_due(config, &servers);
+        match config.existing {
+            Existing::Leave => {}
+            _ if is_moved => return migrate::run(wiring, &servers),
+            _ => repair::run(wiring, &servers)?,
+        }
+        reissue::warn_about_unused_issuer(wiring, &servers);
+        return Ok(());
     }
     let has_bootstrap = servers.iter().any(|server| matches!(server.maker, Maker::Bootstrap));
     if config.bootstrap == config::Bootstrap::Keep && has_bootstrap {

@@ -2,7 +2,7 @@
 
 use super::wiring::Wiring;
 use super::{hint, scope};
-use crate::config::Provider;
+use crate::config::{Existing, Provider};
 use crate::evidence::secrets::Supplier;
 use crate::evidence::{Evidence, Obstacle};
 use crate::k8s::{Answer, Call, Consumer, Object, secret};
@@ -114,12 +114,15 @@ fn replaceable(wiring: &Wiring, server: &Server) -> Result<(), Obstacle> {
     let calls = || wiring.topology.calls_to(server);
     match server.maker {
         Maker::CertManager(Some(leaf)) if leaf.is_own() => Ok(()),
-        Maker::CertManager(_) if wiring.config.provider == Provider::CertManager => {
+        Maker::CertManager(_)
+            if wiring.config.provider == Provider::CertManager
+                && wiring.config.existing != Existing::Reissue =>
+        {
             Err(Obstacle::new(
                 format!(
                     "{name} already uses cert-manager, and the servers that it is wired with do not"
                 ),
-                "move the others by hand, or remove its Certificate and let certwire wire them all",
+                "move the others by hand, or set `existing: reissue` to have certwire wire them all",
             ))
         }
         Maker::CertManager(leaf)

@@ -4,7 +4,7 @@ use time::OffsetDateTime;
 
 use super::action::{Action, Report, Subject, Verb};
 use super::change::Change;
-use super::edits::{Plan, annotate};
+use super::edits::{Plan, annotate, stamp};
 use super::gate::{self, Permit};
 use super::notice::Notice;
 use super::ordering;
@@ -262,6 +262,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
         for (key, value) in self.ordering(namespace, &node["spec"]) {
             annotate(&mut node, key, value.as_deref());
         }
+        stamp(self.config, &mut node);
         self.change.add(node, self.report.subject);
         self.record(verb, subject, description, because);
         Ok(())
@@ -269,9 +270,11 @@ impl<'t, 'a> Wiring<'t, 'a> {
 
     /// Has an object of an earlier run applied no later than the pods that wait for it.
     fn order(&mut self, earlier: &Object, because: &Conclusion) {
-        let ordering = self.ordering(earlier.namespace, earlier.spec());
+        let (ordering, given) =
+            (self.ordering(earlier.namespace, earlier.spec()), &self.config.annotations);
         self.edit(Verb::Edit, earlier, "is applied no later than the pods", because, |draft| {
-            ordering.iter().for_each(|(key, value)| annotate(draft, key, value.as_deref()));
+            let own = ordering.iter().filter(|(key, _)| !given.contains_key(*key));
+            own.for_each(|(key, value)| annotate(draft, key, value.as_deref()));
         });
     }
 

@@ -79,7 +79,9 @@ impl<'c> Comparison<'c> {
 
     fn changes_hands(&self, before: &Server<'c>, after: &Server<'c>) -> bool {
         let is_removed = |object: &Object| self.plan.removals.contains(&object.id);
-        if before.bootstraps.iter().any(|bootstrap| is_removed(bootstrap.workload.object)) {
+        if before.bootstraps.iter().any(|bootstrap| is_removed(bootstrap.workload.object))
+            || before.leaf().is_some_and(|leaf| is_removed(leaf.object))
+        {
             return true;
         }
         match (before.maker, after.maker) {

@@ -33,6 +33,7 @@ mod insecure_api_service;
 mod invalid_inline_certificate;
 mod late_certificate;
 mod leaf_outlives_ca;
+mod leftover_rotator_rights;
 mod long_common_name;
 mod missing_auth_delegation;
 mod missing_ca_source;

@@ -25,6 +25,7 @@ pub static ALL: &[(&Rule, &[Check])] = registry![
     invalid_inline_certificate,
     late_certificate,
     leaf_outlives_ca,
+    leftover_rotator_rights,
     long_common_name,
     missing_auth_delegation,
     missing_ca_source,

@@ -4,6 +4,7 @@ use super::injection::Injection;
 use super::server::Server;
 use super::stages::Topology;
 use crate::k8s::consumer::{INJECT_API_SERVER_CA, INJECT_CA_FROM_SECRET};
+use crate::k8s::pending::Pending;
 use crate::k8s::permissions::Request;
 use crate::k8s::{Answer, Certificate, Consumer, Kind, Object, Signer, Workload, secret};
 use crate::placeholder;
@@ -28,6 +29,8 @@ impl<'a> Topology<'a> {
                 }),
                 _ => !leaves.is_empty() && self.certificate_taken_for_secret(consumer).is_some(),
             },
+            // During a cut-over, cainjector adds the next CA to the one that is in use.
+            Injection::From(source) if self.is_next_ca(consumer, source) => false,
             Injection::From(source) => {
                 leaves.iter().any(|&leaf| !self.issuance.may_verify(source, leaf))
             }
@@ -39,6 +42,13 @@ impl<'a> Topology<'a> {
             }),
             Injection::Unresolved | Injection::Malformed => true,
         }
+    }
+
+    /// Whether `source` has the CA of a leaf that one of `consumer`'s servers is being moved to.
+    fn is_next_ca(&self, consumer: &Consumer, source: Certificate<'a>) -> bool {
+        let mut named =
+            self.servers_of(consumer).flat_map(|server| self.issuance.naming(&server.host()));
+        named.any(|leaf| Pending::of(leaf).is_some() && self.issuance.may_verify(source, leaf))
     }
 
     /// The Certificate that `inject-ca-from-secret` names in place of a Secret.

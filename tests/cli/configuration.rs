@@ -20,7 +20,7 @@ fn bad_values_are_refused_with_their_key() {
         ("certificate: {duration: 99999999999999999999h}", "certificate.duration"),
         ("certificate: {duration: 87600h}", "could outlive its CA"),
         ("certificate: {duration: 2h, renewBefore: 3h}", "certificate.renewBefore"),
-        ("existing: mend", "expected one of `repair`, `harden`, `leave`"),
+        ("existing: mend", "expected one of `repair`, `harden`, `reissue`, `leave`"),
         ("strict: maybe", "strict: invalid type"),
         ("services: [{name: hook}]", "services[0].name: must be `namespace/name`"),
         ("services: [{name: a/b, certFile: /c}]", "give both"),

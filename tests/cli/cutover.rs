@@ -8,13 +8,20 @@ use crate::run::{Repo, Run, attempt, certwire, declined, documents, objects, ren
 const ONE_STEP: &str = "applying this in one step can fail calls";
 const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 
+#[track_caller]
+fn stages(input: &str) -> [Run; 3] {
+    stages_with(input, "strict: true")
+}
+
 /// The two stages and the plain output. Asserts that each is the same whether it is made from the
 /// vendor's input or from an earlier stage, and that an earlier stage undoes nothing.
 #[track_caller]
-fn stages(input: &str) -> [Run; 3] {
-    let specs = ["cutover: 1", "cutover: 2", ""];
-    let runs = specs.map(|spec| wired(input, spec));
+pub fn stages_with(input: &str, spec: &str) -> [Run; 3] {
+    let specs = ["cutover: 1", "cutover: 2", ""].map(|stage| format!("{spec}, {stage}"));
+    let runs = specs.each_ref().map(|spec| wired(input, spec));
     for (from, earlier) in runs.iter().enumerate() {
+        let check = certwire(&["check", "--fail-on", "error"], &earlier.stdout);
+        assert_eq!(check.status, 0, "{}", check.stdout);
         for (to, spec) in specs.iter().enumerate() {
             let again = render(&earlier.stdout, spec);
             let wanted = &runs[from.max(to)].stdout;

@@ -103,10 +103,10 @@ fn its_own_output_is_repaired_after_a_rename() {
 
 #[test]
 fn its_own_output_follows_settings_given_later() {
-    let once = wired(&base(), "").stdout;
+    let once = wired(&with_certgen(), "").stdout;
     for spec in ["certificate: {duration: 2160h}", "issuerRef: {kind: ClusterIssuer, name: corp}"] {
         let later = wired(&once, spec).stdout;
-        assert_eq!(later, wired(&base(), spec).stdout);
+        assert_eq!(later, wired(&with_certgen(), spec).stdout);
         assert_eq!(render(&later, "").stdout, later);
     }
 }

@@ -150,6 +150,16 @@ fn cloudnative_pg() {
 }
 
 #[test]
+fn jobset() {
+    let install = with_rotator().swap("example.com/shop/hook:1.0.0", "jobset/jobset:v0.12.0");
+    let rules = &wired(&install, "rbac: trim").get("ClusterRole", "hook")["rules"];
+    assert_eq!(
+        [&rules[0]["verbs"], &rules[1]["verbs"]],
+        [&json!(["get", "create"]), &json!(["get"])]
+    );
+}
+
+#[test]
 fn azure_workload_identity() {
     let install = self_managed("azure/workload-identity/webhook:v1.6.0", "[--log-level=info]");
     let run = wired(&install.mounted_at("/certs").and(PLACEHOLDER), "");

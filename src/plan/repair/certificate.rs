@@ -2,13 +2,17 @@
 
 use std::net::IpAddr;
 
+use super::issuer;
+use crate::config::Existing;
 use crate::evidence::{Conclusion, Evidence, Obstacle};
 use crate::k8s::secret::{self, Part};
 use crate::k8s::{Certificate, Kind};
 use crate::plan::action::Verb;
-use crate::plan::leaf::{self, common_name, current_form};
+use crate::plan::leaf::{self, current_form};
+use crate::plan::policy::{self, common_name};
+use crate::plan::stage::Stage;
 use crate::plan::wiring::Wiring;
-use crate::plan::{cert_manager, gate};
+use crate::plan::{cert_manager, gate, names};
 use crate::topology::Server;
 use crate::yaml::{Node, node};
 use crate::{pki, placeholder};
@@ -53,15 +57,12 @@ pub fn repair<'a>(
             });
         }
     }
+    let is_postponed = wiring.stage() != Stage::Last && issuer::is_changing(wiring.config, leaf);
+    if (leaf.is_own() || wiring.config.existing == Existing::Reissue) && !is_postponed {
+        follow_settings(wiring, leaf, servers)?;
+    }
     if leaf.is_own() {
-        let settings = &wiring.config.certificate;
-        wiring.edit(
-            Verb::Edit,
-            &leaf,
-            "follows `certificate`",
-            &Conclusion::configured("certificate"),
-            |draft| cert_manager::apply_settings(settings, draft.entry("spec")),
-        );
+        cert_manager::follow_ca_settings(wiring, leaf, servers[0]);
         for usage in
             servers.iter().flat_map(|server| leaf::wanted_usages(server)).map(|usage| node!(usage))
         {
@@ -105,8 +106,9 @@ fn dns_names(wiring: &mut Wiring, leaf: Certificate, servers: &[&Server]) {
             .filter_map(|name| current_form(topology, servers, name))
             .for_each(|name| include(&mut names, name.into()));
     }
+    let is_limited = names::limited(topology, servers, Some(leaf), &written).is_some();
     let asked = servers.iter().flat_map(|server| match server.settings {
-        _ if leaf.is_own() => leaf::wanted_names(topology, server),
+        _ if leaf.is_own() && !is_limited => leaf::wanted_names(topology, server),
         settings => settings.map(|settings| settings.dns_names.clone()).unwrap_or_default(),
     });
     for host in needed.into_iter().chain(asked).filter(|host| host.parse::<IpAddr>().is_err()) {
@@ -121,27 +123,35 @@ fn dns_names(wiring: &mut Wiring, leaf: Certificate, servers: &[&Server]) {
     }
 }
 
-/// Moves certwire's own leaves to an `issuerRef` that was set since. Returns what to inject from.
-pub fn adopt_issuer(
+/// Brings a leaf in line with what `certificate` and `issuerRef` name.
+fn follow_settings(
     wiring: &mut Wiring,
-    leaves: &[Certificate],
-) -> Result<Option<String>, Obstacle> {
-    let (Some(issuer), Some(first)) = (&wiring.config.issuer_ref, leaves.first()) else {
-        return Ok(None);
-    };
-    if !leaves.iter().all(|leaf| leaf.is_own()) {
-        return Ok(None);
-    }
-    let reference = cert_manager::own_issuer(wiring, first.namespace, leaves.len(), issuer)?;
-    let moved = leaves.iter().any(|leaf| *leaf.issuer_ref() != reference);
-    for leaf in leaves {
-        wiring.edit(
-            Verb::Edit,
-            leaf,
-            "follows `issuerRef`",
-            &Conclusion::configured("issuerRef"),
-            |draft| draft.entry("spec").set("issuerRef", reference.clone()),
-        );
-    }
-    Ok(moved.then(|| first.qualified_name()))
+    leaf: Certificate,
+    servers: &[&Server],
+) -> Result<(), Obstacle> {
+    let (topology, config, first) = (wiring.topology, wiring.config, servers[0]);
+    let because = Conclusion::configured("certificate");
+    let common_name = names::configured_common_name(config, first)?;
+    let is_named = config.certificate.common_name.is_some()
+        || names::is_marked(leaf.spec()["commonName"].text());
+    wiring.edit(Verb::Edit, &leaf, "follows `certificate`", &because, |draft| {
+        let spec = draft.entry("spec");
+        policy::apply_to_leaf(&config.certificate, (first.name, first.namespace), spec);
+        match common_name.filter(|_| is_named) {
+            Some(name) if name.is_empty() => _ = spec.remove("commonName"),
+            Some(name) => spec.set("commonName", name),
+            None => {}
+        }
+        let written: Vec<_> = spec["dnsNames"].strings().collect();
+        if let Some(kept) = names::limited(topology, servers, None, &written) {
+            let (addresses, hosts): (Vec<_>, Vec<_>) =
+                kept.into_iter().partition(|name| name.parse::<IpAddr>().is_ok());
+            spec.set("dnsNames", Node::from_iter(hosts));
+            match addresses.is_empty() {
+                true => _ = spec.remove("ipAddresses"),
+                false => spec.set("ipAddresses", Node::from_iter(addresses)),
+            }
+        }
+    });
+    Ok(())
 }

@@ -1,11 +1,11 @@
 //! The order in which one group is repaired.
 
-use super::{certificate, injection, workload};
+use super::{certificate, injection, issuer, workload};
 use crate::config::{self, Existing};
 use crate::evidence::Obstacle;
 use crate::plan::rbac::{self, Earlier};
 use crate::plan::wiring::Wiring;
-use crate::plan::{bootstrap, harden, keys, own_ca, preflight};
+use crate::plan::{bootstrap, harden, keys, own_ca, preflight, trim};
 use crate::topology::{Role, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -38,12 +38,13 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
             keys::keep_file_names(wiring, &served, leaf.secret_name())?;
         }
     }
-    let mut source = certificate::adopt_issuer(wiring, &leaves)?;
+    let mut source = issuer::follow(wiring, servers, &leaves)?;
     if wiring.config.existing == Existing::Harden && source.is_none() {
         source = harden::run(wiring, servers, &leaves)?;
     }
     consumers
         .iter()
         .try_for_each(|consumer| injection::repair(wiring, consumer, source.as_deref()))?;
+    trim::run(wiring, servers);
     if wiring.has_changes() { preflight::one_program(servers) } else { Ok(()) }
 }

@@ -3,6 +3,7 @@
 mod certificate;
 mod group;
 mod injection;
+mod issuer;
 mod workload;
 
 pub use group::run;

@@ -10,5 +10,9 @@ usages: [client auth]
 reloads: true
 switch:
   args: [--disable-cert-rotation]
+rotatorVerbs:
+  mutatingwebhookconfigurations: [create, update, patch, delete]
+  validatingwebhookconfigurations: [create, update, patch, delete]
 sources:
 - "all: open-policy-agent/gatekeeper v3.23.0 main.go"
+- "rights: open-policy-agent/gatekeeper v3.23.1 pkg/controller/webhookconfig, which only reads them"

@@ -11,6 +11,10 @@ switch:
 pairs:
 - {containerPort: 8082, certFile: /visibility/tls.crt, keyFile: /visibility/tls.key}
 - {containerPort: 8443, certFile: /etc/kueue/metrics/certs/tls.crt, keyFile: /etc/kueue/metrics/certs/tls.key}
+rotatorVerbs:
+  mutatingwebhookconfigurations: [update]
+  validatingwebhookconfigurations: [update]
 sources:
 - "switch, metrics pair: kubernetes-sigs/kueue v0.11.0 to v0.19.2 cmd/kueue/main.go"
 - "visibility pair: kubernetes-sigs/kueue v0.14.0 to v0.19.2 pkg/visibility/server.go"
+- "rights: kubernetes-sigs/kueue ff69552 pkg/util/cert/cert.go"

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Rule, error, fine, rule, warning};
+use super::{Rule, error, fine, info, rule, warning};
 use crate::install::{Install, bare, sound};
 
 const APPROVES: (&str, &str, &str) =
@@ -79,6 +79,14 @@ pub(super) fn rules() -> Vec<Rule> {
                 warning("rotation is on", rotating("- --enable-cert-rotation=true")).fixed(),
                 fine("rotation is off", rotating("- --disable-cert-rotation")),
                 fine("only the rights", rotating("- --verbose")),
+            ],
+        ),
+        rule(
+            "leftover-rotator-rights",
+            [
+                info("rotation is off", rotating("- --disable-cert-rotation")),
+                fine("rotation is on", rotating("- --enable-cert-rotation=true")),
+                fine("no switch shows what the rights are for", rotating("- --verbose")),
             ],
         ),
     ]

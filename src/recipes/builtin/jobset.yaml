@@ -1,0 +1,11 @@
+name: JobSet
+match:
+- image: jobset/jobset
+reloads: true
+rotatorVerbs:
+  secrets: [update]
+  mutatingwebhookconfigurations: [update]
+  validatingwebhookconfigurations: [update]
+sources:
+- "rights: kubernetes-sigs/jobset v0.12.0 pkg/util/cert/cert.go"
+- "reload: kubernetes-sigs/jobset v0.12.0 main.go, which runs controller-runtime's webhook server"

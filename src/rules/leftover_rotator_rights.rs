@@ -1,0 +1,57 @@
+use super::check::Check;
+use super::context::Context;
+use super::{Finding, Place, Rule};
+use crate::k8s::Kind;
+use crate::k8s::permissions::Request;
+use crate::plan::Severity;
+use crate::topology::Server;
+
+pub static RULE: Rule = Rule {
+    name: "leftover-rotator-rights",
+    severity: Severity::Info,
+    summary: "A server whose rotator is off may still rewrite webhook configurations.",
+    explanation: "\
+A server that made its own certificate needed to write its CA into its webhook
+configuration. Once cainjector does that, the right is unused. Whoever takes over the
+pod can use it to redirect or switch off admission, often for the whole cluster.
+
+A server that registers its webhooks itself needs the right, and is not reported.",
+    fix: "Set `rbac: trim`, and `render` removes the verbs that the server's recipe lists.",
+};
+
+pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
+
+fn check(cx: &Context, server: &Server) -> Option<Finding> {
+    let consumers = cx.consumers_of(server);
+    let is_injected = consumers.iter().all(|consumer| consumer.active_injectors().next().is_some());
+    if consumers.is_empty() || !is_injected || !server.is_on_cert_manager() {
+        return None;
+    }
+    let kinds = [Kind::MutatingWebhookConfiguration, Kind::ValidatingWebhookConfiguration];
+    let requests = kinds.map(|kind| Request::consumer(kind, ""));
+    let stopped =
+        server.rotation.rotators.iter().filter(|&&own| cx.has_no_ca_to_publish(server, own));
+    let grants = stopped.flat_map(|&workload| {
+        cx.rbac.permissions(workload).grants.iter().map(move |grant| (workload, grant))
+    });
+    let writing = grants.filter(|(_, grant)| {
+        requests
+            .iter()
+            .any(|&request| ["update", "patch"].iter().any(|verb| grant.allows(verb, request)))
+    });
+    let (workload, grant) =
+        writing.min_by_key(|(_, grant)| grant.rule["resourceNames"].items().len())?;
+    let reach = match grant.rule["resourceNames"].items() {
+        [] => "every webhook configuration in the cluster",
+        _ => "its webhook configuration",
+    };
+    let finding = RULE.finding(
+        Place::value(grant.role, &grant.rule["verbs"], "grants the right"),
+        format!(
+            "{} no longer manages its certificate, and may still rewrite {reach}",
+            workload.object
+        ),
+        "if it has no other use for that, remove the write verbs or set `rbac: trim`",
+    );
+    Some(finding.with_related([Place::object(workload.object, "its rotator is off")]))
+}
