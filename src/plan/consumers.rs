@@ -105,13 +105,24 @@ pub fn release_bundles<'a>(
     is_due: &dyn Fn(&Call) -> bool,
 ) {
     let Some(server) = wiring.topology.servers_of(consumer).next() else { return };
-    if delete_bundles(wiring, consumer, &server.serves, is_due) {
+    let has_old_ca = !consumer.calls.iter().any(Call::skips_verification);
+    if delete_bundles(wiring, consumer, &server.serves, is_due) && has_old_ca {
         // Client-side apply would delete the live field, with both CAs in it.
         let description = "is applied server-side by Argo CD, which keeps the live caBundle";
         wiring.edit(Verb::Annotate, consumer.object, description, &server.serves, |draft| {
             set_sync_option(draft, "ServerSideApply", "true")
         });
     }
+}
+
+/// Gives an APIService that is not verified yet an empty `caBundle`. A revert to this stage then
+/// clears the injected one, beside which the API server would refuse `insecureSkipTLSVerify`.
+pub fn claim_bundle<'a>(wiring: &mut Wiring<'_, 'a>, consumer: &Consumer<'a>) {
+    let Some(server) = wiring.topology.servers_of(consumer).next() else { return };
+    let description = "has an empty caBundle, so that the next stage can be reverted";
+    wiring.edit(Verb::Annotate, consumer.object, description, &server.serves, |draft| {
+        consumer.calls.iter().for_each(|call| draft.at_mut(&call.path).set("caBundle", ""))
+    });
 }
 
 /// Says whether any went. A blank one goes too, since it would wipe the CA at every apply.

@@ -153,8 +153,15 @@ fn move_trust<'a>(
     if let Trust::Bundle(_) = trust {
         return Ok(());
     }
+    if skips && schedule.verify > wiring.stage() {
+        return wiring.at(Stage::First, |wiring| {
+            consumers::claim_bundle(wiring, consumer);
+            Ok(())
+        });
+    }
     // A blank bundle goes with whatever used to fill it in after each apply.
-    for (due, is_blank) in [(Stage::First, true), (schedule.unpin, false)] {
+    let blank = if skips { schedule.verify } else { Stage::First };
+    for (due, is_blank) in [(blank, true), (schedule.unpin, false)] {
         wiring.at(due, |wiring| {
             consumers::release_bundles(wiring, consumer, &|call| call.lacks_bundle() == is_blank);
             Ok(())

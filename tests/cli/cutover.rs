@@ -114,7 +114,8 @@ fn a_removed_jobs_script_does_not_block_a_later_stage() {
 fn an_unverified_server_gets_the_pair_before_it_is_verified() {
     let [first, second, last] = stages(&unverified());
     let api_service = |run: &Run| run.get("APIService", "v1.shop.example.com");
-    assert_eq!(api_service(&first), documents(API_SERVICE)[0]);
+    // The empty bundle clears the injected one, when stage 2 is reverted.
+    assert_eq!(api_service(&first), documents(&format!("{API_SERVICE}  caBundle: ''\n"))[0]);
     assert_eq!(first.opens("/etc/certwire/hook/tls.crt"), "hook-tls/tls.crt");
     assert!(api_service(&second)["spec"]["insecureSkipTLSVerify"].is_null());
     assert_eq!(second.stdout, last.stdout);
