@@ -8,6 +8,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = fs::read_dir(directory)?
         .map(|entry| Ok(entry?.path()))
         .collect::<std::io::Result<Vec<_>>>()?;
+    paths.retain(|path| !path.to_string_lossy().ends_with(".test.yaml"));
     paths.sort();
     let texts = paths.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
     fs::write(Path::new(&env::var("OUT_DIR")?).join("recipes.yaml"), texts.join("---\n"))?;

@@ -10,9 +10,14 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use certificate::{Algorithm, Ca, CertificateSettings, PrivateKey, SecretTemplate, Subject};
+pub use certificate::{
+    Algorithm, Ca, CertificateSettings, Encoding, PrivateKey, SecretTemplate, Subject,
+};
 pub use load::{is_config, load, schema};
-pub use recipe::{FurtherPair, Match, OverlayPath, OwnCa, Recipe, SecretAccess, TRIMMABLE, Usage};
+pub use recipe::{
+    ConfigSwitch, FurtherPair, Match, OverlayPath, OwnCa, ReadableKey, Recipe, ResourceSwitch,
+    SecretAccess, Switch, TRIMMABLE, Usage, Version,
+};
 pub use validate::unknown;
 
 pub const API_VERSION: &str = "certwire.dev/v1alpha1";

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::certificate::{Algorithm, Encoding};
+
 /// The resources that `rotatorVerbs` may name, each with its API group.
 pub const TRIMMABLE: [(&str, &str); 5] = [
     ("secrets", ""),
@@ -24,6 +26,13 @@ pub struct Recipe {
     pub matches: Vec<Match>,
     /// The first version that the recipe can serve. Older images are left untouched.
     pub since: Option<String>,
+    /// The first version that the recipe no longer serves.
+    pub before: Option<String>,
+    /// The newest version whose source was read. A newer or unknown one gets a warning.
+    pub read_at: Option<String>,
+    /// The server makes its own certificate, and nothing stops that as of `readAt`.
+    #[serde(default)]
+    pub no_switch: bool,
     /// Why the product must always be left untouched.
     pub leave: Option<String>,
     /// A Service port that serves TLS even if no consumer in the input calls it.
@@ -34,14 +43,29 @@ pub struct Recipe {
     pub key_file: Option<String>,
     /// Where the server reads its CA, if it does.
     pub ca_file: Option<String>,
+    /// The flag that names its CA file, where the flag's name does not say so.
+    pub ca_flag: Option<String>,
+    /// Directories that the server writes to, so that no Secret may be mounted there.
+    #[serde(default)]
+    pub writes_to: Vec<String>,
     /// The flag that names a Secret which the server reads through the API instead of from files.
     pub secret_flag: Option<String>,
+    /// The variable that names such a Secret.
+    pub secret_env: Option<String>,
+    /// The name of such a Secret, unless the flag or the variable gives another.
+    pub secret_name: Option<String>,
     /// The flag that names a Secret from whose `tls.crt` the server reads its CA.
     pub ca_secret_flag: Option<String>,
     /// The CA that the server makes in that Secret when it manages its own certificate.
     pub own_ca: Option<OwnCa>,
     /// What stops the server from managing its own certificate.
     pub switch: Option<Switch>,
+    /// It makes a certificate only if it finds none, so it needs no switch.
+    #[serde(default)]
+    pub keeps_given_pair: bool,
+    /// The only kind of key that the server can read.
+    #[serde(default)]
+    pub private_key: ReadableKey,
     /// Further pairs that the server reads once it is switched.
     #[serde(default)]
     pub pairs: Vec<FurtherPair>,
@@ -55,7 +79,8 @@ pub struct Recipe {
     pub reloads: Option<bool>,
     /// The server stops when less than this is left of its certificate.
     pub min_validity: Option<String>,
-    /// Containers that do nothing but make this server's certificate and register it.
+    /// Containers that do nothing but make this server's certificate and register it: those of
+    /// Jobs and companions, and its own init containers.
     #[serde(default)]
     pub bootstrap: Vec<Match>,
     /// Empty Secrets that only the server's own certificate management uses.
@@ -64,6 +89,9 @@ pub struct Recipe {
     /// By resource, the write verbs that only its own certificate management uses.
     #[serde(default)]
     pub rotator_verbs: BTreeMap<String, Vec<String>>,
+    /// The paths of Secret mounts that only its own certificate management fills. They are removed.
+    #[serde(default)]
+    pub obsolete_mounts: Vec<String>,
     /// False if the server makes no API calls, so that RBAC it shares with a removed Job can go.
     pub uses_api: Option<bool>,
     /// Objects that the bootstrap creates at run time. `${SERVICE}` and `${NAMESPACE}` are filled
@@ -73,6 +101,8 @@ pub struct Recipe {
     /// The vendor's own cert-manager overlays.
     #[serde(default)]
     pub overlay_paths: Vec<OverlayPath>,
+    /// What whoever applies the result must know. It is shown as a warning.
+    pub caution: Option<String>,
     /// Where each fact was read.
     #[serde(default)]
     pub sources: Vec<String>,
@@ -87,6 +117,20 @@ pub struct OwnCa {
     pub rsa_size: u32,
 }
 
+/// The three numbers that an image's tag starts with. Tags are seldom strict semantic versions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version([u64; 3]);
+
+impl Version {
+    /// `None` for a tag such as `latest`, or the `v0.0.0` of a source tree.
+    pub fn of(tag: &str) -> Option<Self> {
+        let release = tag.trim_start_matches('v').split(['-', '+']).next()?;
+        let mut numbers = release.split('.').map(|number| number.parse().ok());
+        let version = [numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?];
+        (version != [0; 3]).then_some(Self(version))
+    }
+}
+
 /// All that is given must fit.
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -96,27 +140,57 @@ pub struct Match {
     /// Flags that the container has.
     #[serde(default)]
     pub flags: Vec<String>,
+    /// Variables that the container has.
+    #[serde(default)]
+    pub env: Vec<String>,
+    /// Words of its `command` and `args`, such as a subcommand. A path counts by its last element.
+    #[serde(default)]
+    pub command: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Switch {
     /// Flags to set, each as one word. `${CERT_FILE}`, `${KEY_FILE}` and `${CERT_DIR}` are filled
     /// in.
     pub args: Vec<String>,
+    /// Flags to take out. An empty Secret that one of them names goes with it.
+    pub remove_args: Vec<String>,
+    /// Entries to set in `--feature-gates`, beside those that it has.
+    pub feature_gates: BTreeMap<String, bool>,
     /// Variables to set, filled in likewise; null removes one.
     pub env: BTreeMap<String, Option<String>>,
     /// Keys to set in a YAML file that the container mounts from a ConfigMap.
     pub config: Option<ConfigSwitch>,
+    /// Fields to set in a custom resource.
+    pub resource: Option<ResourceSwitch>,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ConfigSwitch {
     /// The `kind` written in the file.
+    pub kind: Option<String>,
+    /// The file's key in its ConfigMap.
+    pub file: Option<String>,
+    /// Values by dotted path; null removes one.
+    pub set: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ResourceSwitch {
+    /// Its kind. The install must have exactly one.
     pub kind: String,
     /// Values by dotted path; null removes one.
     pub set: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ReadableKey {
+    pub algorithm: Option<Algorithm>,
+    pub encoding: Option<Encoding>,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]

@@ -3,6 +3,7 @@
 mod certificate;
 mod fault;
 mod metadata;
+mod recipe;
 
 use super::recipe::TRIMMABLE;
 use super::{Config, Provider};
@@ -92,12 +93,7 @@ pub fn check(config: &Config, rules: &[&str]) -> Result<(), Fault> {
     }
     for (index, recipe) in config.recipes.iter().enumerate() {
         let at = |key| format!("recipes.{index}.{key}");
-        let mut matches = recipe.matches.iter().chain(&recipe.bootstrap);
-        require(
-            matches.all(|entry| entry.image.is_some() || !entry.flags.is_empty()),
-            &at("match"),
-            "each entry needs an `image` or `flags`",
-        )?;
+        recipe::fault(recipe).map_or(Ok(()), |(key, cause)| Err((at(key), cause.to_owned())))?;
         require(
             recipe.cert_file.is_some() == recipe.key_file.is_some(),
             &at("keyFile"),

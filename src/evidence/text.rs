@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::lexicon::Words;
 use crate::k8s::{Container, Install, Kind, Object};
 use crate::path::clean_path;
-use crate::yaml::Node;
+use crate::yaml::{Node, Stream};
 
 /// A key of a ConfigMap, as a container sees it.
 pub struct ConfigFile<'a> {
@@ -36,6 +36,19 @@ pub fn config_files<'a>(install: &'a Install<'a>, container: Container<'a>) -> V
         }
     }
     files
+}
+
+/// Those of its [`config_files`] that are one YAML document.
+pub fn yaml_files<'a>(
+    install: &'a Install<'a>,
+    container: Container<'a>,
+) -> Vec<(ConfigFile<'a>, Stream)> {
+    let parsed = config_files(install, container).into_iter().filter_map(|file| {
+        let stream = Stream::parse(file.contents.text().into(), None).ok()?;
+        let documents = stream.roots().len();
+        (documents == 1).then_some((file, stream))
+    });
+    parsed.collect()
 }
 
 /// A piece of a container's text, and where it is written.

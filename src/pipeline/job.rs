@@ -58,7 +58,7 @@ impl<'a> Job<'a> {
 
     /// Decides what changes. Every command plans through this function.
     pub(super) fn plan(&self, topology: &Topology, environment: &Environment) -> Outcome {
-        plan::plan(topology, environment, &|plan| proof::prove(topology, plan, self.now))
+        plan::plan(topology, environment, &|topology, plan| proof::prove(topology, plan, self.now))
     }
 
     /// `is_saved` says that the output is kept, so the next run will see what this one mints.

@@ -7,9 +7,9 @@ use super::action::Verb;
 use super::consumers::Trust;
 use super::edits::annotate;
 use super::leaf::Leaf;
-use super::own_ca;
 use super::policy::{self, common_name};
 use super::wiring::{Wiring, object};
+use super::{own_ca, private_key};
 use crate::config::{CertificateSettings, IssuerRef, OwnCa, Usage};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
 use crate::k8s::{Certificate, Kind};
@@ -33,7 +33,7 @@ pub fn issue<'a>(
         None => private_issuer(wiring, leaves)?,
     };
     for leaf in leaves {
-        let spec = leaf_spec(&wiring.config.certificate, leaf, &reference);
+        let spec = leaf_spec(&private_key::settings(wiring, &leaf.servers), leaf, &reference);
         let signer = format!(
             "{} {}",
             reference["kind"].as_str().unwrap_or("Issuer"),

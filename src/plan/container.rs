@@ -7,14 +7,7 @@ use crate::yaml::{Node, node};
 /// Sets the flag in `word`, such as `--name=value`, where it stands or else as a new word.
 pub fn set_flag(draft: &mut Node, container: Container, word: &str) -> Result<(), Obstacle> {
     let object = container.workload.object;
-    if container.command_line().script.is_some() {
-        let reason = format!("{container} starts through a shell, so {word} cannot be set");
-        return Err(Obstacle::new(reason, "pass its flags in `args`").citing([Evidence::at(
-            object,
-            container.command_node(),
-            "this is its script",
-        )]));
-    }
+    require_plain(container, &format!("{word} cannot be set"))?;
     if container.words().next().is_none() {
         let reason = format!(
             "{container} has no `command` or `args`, and adding {word} would replace its image's \
@@ -47,6 +40,34 @@ pub fn set_flag(draft: &mut Node, container: Container, word: &str) -> Result<()
         });
     }
     Ok(())
+}
+
+/// Takes out each flag called `name`, with its value.
+pub fn remove_flag(draft: &mut Node, container: Container, name: &str) -> Result<(), Obstacle> {
+    require_plain(container, &format!("{name} cannot be taken out"))?;
+    let draft = container.in_draft(draft);
+    while let Some(&Setting { origin: SettingOrigin::Word { list, index }, is_separate, .. }) =
+        CommandLine::new(draft, container.workload.object.namespace).flag(name)
+    {
+        let words = draft.entry(list).items_mut();
+        words.drain(index..words.len().min(index + 1 + usize::from(is_separate)));
+    }
+    if ["command", "args"].iter().all(|list| draft[*list].items().is_empty()) {
+        let reason = format!("without {name}, {container} would get its image's default arguments");
+        return Err(Obstacle::new(reason, "write the image's command into the manifest"));
+    }
+    Ok(())
+}
+
+/// Flags inside a `sh -c` string can be read but not changed.
+fn require_plain(container: Container, outcome: &str) -> Result<(), Obstacle> {
+    if container.command_line().script.is_none() {
+        return Ok(());
+    }
+    let reason = format!("{container} starts through a shell, so {outcome}");
+    let script =
+        Evidence::at(container.workload.object, container.command_node(), "this is its script");
+    Err(Obstacle::new(reason, "pass its flags in `args`").citing([script]))
 }
 
 /// Go's flag parser stops at the first positional word, so a new flag goes among the others.

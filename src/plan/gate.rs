@@ -155,6 +155,13 @@ pub fn init_container<'a>(
     init: Container<'a>,
 ) -> Result<Conclusion, Obstacle> {
     let (object, name) = (init.workload.object, init.name());
+    if let Some(recipe) = server.recipe.filter(|recipe| recipe.is_bootstrap(init)) {
+        let evidence = Evidence::recipe(recipe, format!("init container {name} is its bootstrap"));
+        return Ok(Conclusion::new(
+            format!("init container {name} only makes the pair"),
+            [evidence],
+        ));
+    }
     let paths = server.pair.files().map(|(_, file)| file.path.as_str()).chain([secret::CA_KEY]);
     let own: Vec<_> = paths.filter_map(|path| path.rsplit('/').next()).collect();
     let is_harmless = |step: &Step| match &step.effect {

@@ -13,7 +13,7 @@ use crate::evidence::{Evidence, Obstacle, pair_settings, text};
 use crate::k8s::secret::Part;
 use crate::k8s::{Mount, SecretSource, Workload};
 use crate::path::clean_path;
-use crate::topology::Server;
+use crate::topology::{Maker, Server};
 use crate::yaml::{Node, node};
 
 /// Points each volume of the Secret that `sharing` have at `secret`, the one that is issued.
@@ -104,7 +104,15 @@ fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Resul
         return Ok(());
     };
     let is_known = files.has_pair();
-    for (part, file) in server.pair.files().filter(|(_, file)| !(is_known && file.is_assumed)) {
+    // Where no maker's keys and no library's directory confirm them, the usual names are a guess.
+    let is_guess = matches!(server.maker, Maker::Nobody)
+        && !server.pair.is_at_default_path()
+        && !server.is_aggregated
+        && server.recipe.is_none()
+        && server.earlier.is_none();
+    for (part, file) in
+        server.pair.files().filter(|(_, file)| !((is_known || is_guess) && file.is_assumed))
+    {
         let is_same = |other: &Mount| {
             other.volume_index == mount.volume_index
                 && other
@@ -125,7 +133,8 @@ fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Resul
         return Ok(());
     }
     let reason = format!("nothing shows under which names it reads its pair in {}", mount.path);
-    Err(Obstacle::new(reason, hint::with_files(server, "name the files", &[]))
+    let lead = if is_guess { "correct these names if need be" } else { "name the files" };
+    Err(Obstacle::new(reason, hint::with_files(server, lead, &[]))
         .citing(server.pair.conclusion.evidence()))
 }
 

@@ -10,13 +10,13 @@ use super::stage::Stage;
 use super::wiring::Wiring;
 use super::{
     bootstrap, cert_manager, consumers, keys, leaf, live, mounts, names, offline, old_secret,
-    own_ca, preflight, rbac, reissue, scope, switches, trim,
+    own_ca, preflight, product, rbac, reissue, scope, switches, trim,
 };
 use crate::config::Provider;
 use crate::evidence::secrets::SERVICE_CA_ANNOTATIONS;
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::pending::Pending;
-use crate::k8s::{Call, Consumer, Kind, secret};
+use crate::k8s::{Call, Consumer, Kind};
 use crate::topology::{Maker, Server};
 
 pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), Obstacle> {
@@ -52,6 +52,7 @@ fn take_steps<'a>(
     wiring.at(Stage::First, |wiring| bootstrap::stop(wiring, servers))?;
     for server in servers {
         wiring.replaces(server.mechanism());
+        product::warn(wiring, server);
         wiring.at(serving(server), |wiring| {
             retire_maker(wiring, server);
             bootstrap::remove_rest(wiring, server)
@@ -78,6 +79,13 @@ fn take_steps<'a>(
         trim::run(wiring, servers);
         Ok(())
     })?;
+    // Last, because the steps above find volumes by their position.
+    for server in servers {
+        wiring.at(serving(server), |wiring| {
+            product::drop_obsolete_mounts(wiring, server);
+            Ok(())
+        })?;
+    }
     wiring.at(schedule.issue, |wiring| {
         let trust = match wiring.config.provider {
             Provider::Offline => offline::issue(wiring, &leaves, consumers)?,
@@ -185,10 +193,7 @@ fn retire_maker<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
         );
     }
     let named = |name: &str| topology.install.resolve(Kind::Secret, server.namespace, name);
-    let obsolete = server.recipe.into_iter().flat_map(|recipe| &recipe.obsolete_secrets);
-    let unused = obsolete.filter_map(|name| named(name)).filter(|found| {
-        secret::is_empty(found) && topology.secrets.volumes(found.namespace, found.name).is_empty()
-    });
+    let unused = product::obsolete_secrets(wiring, server).into_iter();
     let secrets = [server.pair.secret, server.ca_secret()].into_iter().flatten().filter_map(named);
     let all = unused.chain(secrets).chain(server.leaf().map(|leaf| leaf.object));
     wiring.retire(all.filter(|object| !object.is_own()), &server.made_by);

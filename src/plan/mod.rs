@@ -1,6 +1,7 @@
 //! Decides what changes. Each group of servers is wired completely or left exactly as it was.
 
 mod action;
+mod advice;
 mod bootstrap;
 mod cert_manager;
 mod change;
@@ -28,6 +29,8 @@ mod own_ca;
 mod planner;
 mod policy;
 mod preflight;
+mod private_key;
+mod product;
 mod prune;
 mod rbac;
 mod reissue;
@@ -40,7 +43,8 @@ mod trim;
 mod wiring;
 
 pub use action::{Action, Report};
+pub use advice::plan;
 pub use edits::{Addition, Plan, annotate};
 pub use notice::{Notice, Severity};
-pub use planner::{Failure, Outcome, plan};
+pub use planner::{Failure, Outcome};
 pub use wiring::Environment;

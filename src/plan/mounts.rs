@@ -3,7 +3,7 @@
 use super::action::Verb;
 use super::container::{set_env, set_flag};
 use super::wiring::Wiring;
-use super::{hint, keys};
+use super::{hint, keys, product};
 use crate::evidence::lexicon::suggests_serving;
 use crate::evidence::{Conclusion, Evidence, Obstacle};
 use crate::k8s::permissions::{AUTH_DELEGATOR, AUTH_READER};
@@ -124,6 +124,7 @@ pub fn at_named_paths(
 ) -> Result<(), Obstacle> {
     let (files, because) = (server.pair.files().collect::<Vec<_>>(), &server.pair.conclusion);
     let directory = files.first().map_or("", |(_, file)| parent_dir(&file.path));
+    product::may_mount(server, directory)?;
     let covering = server.pair.mount.as_ref().filter(|mount| mount.path == directory);
     if files.iter().all(|(_, file)| parent_dir(&file.path) == directory)
         && is_dedicated(container, directory, server.recipe.is_some() || server.has_given_files())
@@ -147,10 +148,14 @@ pub fn at_named_paths(
     if relocate(wiring, server, container, secret)? {
         return Ok(());
     }
-    let lines = ["args: []  # flags that name those files"];
+    let lines = [
+        "certFile: /PATH/CERT_FILE",
+        "keyFile: /PATH/KEY_FILE",
+        "args: [--FLAG]  # what names those files",
+    ];
     Err(Obstacle::new(
         format!("a Secret mounted at {directory} could hide other files"),
-        hint::with_files(server, "give the pair a directory of its own", &lines),
+        hint::entry(server, "give the pair a directory of its own", &lines),
     )
     .citing(because.evidence()))
 }

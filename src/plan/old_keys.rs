@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 
 use super::hint;
-use crate::evidence::lexicon::part_of_file;
+use crate::evidence::lexicon::{Words, part_of_file};
 use crate::evidence::{Evidence, Obstacle};
 use crate::k8s::secret::{self, Part};
 use crate::k8s::{Bundle, Kind, Object};
@@ -161,7 +161,12 @@ fn read_inline<'a>(
 ) -> Result<(), Obstacle> {
     let contents = Contents::new(topology, servers, inline, keys);
     let (mut foreign, mut unread) = (Vec::new(), Vec::new());
-    for key in secret::keys(inline) {
+    // A rotator's placeholder reserves a key for its CA's private key, which nothing else needs.
+    let is_reserved = |key: &&str| {
+        let words = Words::of(key);
+        secret::is_empty(inline) && words.has("ca") && words.has("key")
+    };
+    for key in secret::keys(inline).filter(|key| !is_reserved(key)) {
         match (
             contents.judge(&secret::value(inline, key)),
             keys.part(key).or(Part::of_issued_key(key)),

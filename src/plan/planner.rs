@@ -70,7 +70,8 @@ struct Round {
     renamers: HashSet<usize>,
 }
 
-pub fn plan<'a>(
+/// The outcome's `notices` are as yet only those that belong to no report.
+pub(super) fn plan<'a>(
     topology: &Topology<'a>,
     environment: &Environment,
     prove: &dyn Fn(&Plan) -> Vec<Failure>,
@@ -99,7 +100,7 @@ pub fn plan<'a>(
     }
     let Round { plan, reports, .. } = round;
     let incomplete = !unissued.is_empty() || reports.iter().any(|report| report.obstacle.is_some());
-    let mut notices: Vec<_> = reports.iter().flat_map(Report::notices).chain(unissued).collect();
+    let mut notices = unissued;
     notices.extend(scope::unused(topology).chain(unused_settings(topology)));
     notices.extend(prune::unused_output(topology, &plan));
     Outcome { plan, reports, notices, incomplete }

@@ -1,7 +1,7 @@
 //! The reasons to leave a group untouched that show before any work is done.
 
 use super::wiring::Wiring;
-use super::{hint, scope};
+use super::{hint, product, scope};
 use crate::config::{Existing, Provider};
 use crate::evidence::secrets::Supplier;
 use crate::evidence::{Evidence, Obstacle};
@@ -31,16 +31,11 @@ pub fn check<'a>(
                 "render the template first",
             ));
         }
-        if let Some(reason) = server
-            .recipe
-            .and_then(|recipe| recipe.objection(container))
-            .filter(|_| !server.is_switched_by_user())
-        {
-            return Err(Obstacle::new(reason, hint::skip(server)));
-        }
+        hint::is_filled_in(server)?;
+        product::is_served(server, container)?;
         replaceable(wiring, server)
             .map_err(|obstacle| obstacle.citing(server.made_by.evidence()))?;
-        recipe_needs(wiring, server, servers)?;
+        product::has_needs(wiring, server, servers)?;
     }
     // A server that shares a called one's pair or pod needs no consumer of its own.
     let rides_along = |server: &Server| {
@@ -190,7 +185,7 @@ fn replaceable(wiring: &Wiring, server: &Server) -> Result<(), Obstacle> {
             hint::with_files(
                 server,
                 "if it reads a pair from files, say where",
-                &["args: []  # flags that make it read them"],
+                &["args: [--FLAG]  # what makes it read them, or []"],
             ),
         )),
         _ => Ok(()),
@@ -208,36 +203,15 @@ fn serves_with(wiring: &Wiring, server: &Server, inline: &Object) -> bool {
     };
     let proven = certificates.iter().any(|certificate| certificate.covers(&server.host()))
         || wiring.topology.calls_to(server).any(|(_, call)| trusted(call));
+    // A chart that is given no pair may fill the keys with some other text.
+    let is_stand_in = certificates.is_empty()
+        && [secret::CERT_KEY, secret::KEY_KEY]
+            .iter()
+            .all(|key| !secret::node(inline, key).is_null())
+        && wiring.topology.calls_to(server).all(|(_, call)| !call.has_real_bundle());
     // Flags alone are not enough where the server could be making a second pair for itself.
-    proven || (server.pair.certainty == Certainty::Shown && server.rotation.rotators.is_empty())
-}
-
-fn recipe_needs(wiring: &Wiring, server: &Server, servers: &[&Server]) -> Result<(), Obstacle> {
-    let Some(recipe) = server.recipe.filter(|_| !server.is_switched_by_user()) else {
-        return Ok(());
-    };
-    let served =
-        |port: u16| servers.iter().any(|other| other.container_port() == Some(port.into()));
-    if let Some(pair) = recipe.pairs.iter().find(|pair| !served(pair.container_port)) {
-        return Err(Obstacle::new(
-            format!(
-                "{} also needs a pair for its port {}, and no Service leads there",
-                recipe.name, pair.container_port
-            ),
-            "include that Service in the input",
-        ));
-    }
-    match recipe.min_validity.as_deref() {
-        Some(least)
-            if crate::duration::parse(least) >= Some(wiring.config.certificate.renew_before()) =>
-        {
-            Err(Obstacle::new(
-                format!("{} stops when less than {least} is left of its certificate", recipe.name),
-                format!("set `certificate.renewBefore` above {least}"),
-            ))
-        }
-        _ => Ok(()),
-    }
+    let is_shown = server.pair.certainty == Certainty::Shown || is_stand_in;
+    proven || (is_shown && server.rotation.rotators.is_empty())
 }
 
 /// With no consumer to inject into, the new CA must reach the API server some other way.
@@ -264,7 +238,7 @@ fn publishes_its_ca(server: &Server) -> Result<(), Obstacle> {
         hint::with_files(
             server,
             "if it registers itself with a CA that it reads from a file",
-            &["caFile: /PATH/CA_FILE", "args: []  # flags that stop it making its own"],
+            &["caFile: /PATH/CA_FILE", "args: [--FLAG]  # what stops it making its own"],
         ),
     ))
 }

@@ -156,8 +156,13 @@ impl<'a> Pruner<'_, 'a> {
                     roles.extend(rbac.role(binding).map(|role| (role, (task, binding))));
                 }
             }
+            // A binding that is shared with a running workload stays, and then names no account.
             let is_gone = |binding: &&Object| {
-                pruned.contains_key(&binding.id) || self.plan.removals.contains(&binding.id)
+                let subjects = binding.node["subjects"].items().iter();
+                let mut accounts = subjects.filter_map(|subject| rbac.subject(binding, subject));
+                pruned.contains_key(&binding.id)
+                    || self.plan.removals.contains(&binding.id)
+                    || accounts.any(|other| running.contains(&other))
             };
             let is_unused = !running.contains(&account) && bindings.iter().all(is_gone);
             let object = install.get(Kind::ServiceAccount, account.0, account.1);

@@ -120,8 +120,14 @@ fn keeps_old_pair<'a>(group: &[&Server<'a>], server: &Server<'a>) -> Result<(), 
         return Err(refusal("its consumers are not in the input, so cainjector cannot reach them"));
     }
     let is_self_made = matches!(server.maker, Maker::Itself);
-    if server.extra_pair.is_some() || (is_self_made && server.pair.secret.is_none()) {
+    let is_unmounted = server.pair.secret.is_none() || server.pair.through_api;
+    if server.extra_pair.is_some() || (is_self_made && is_unmounted) {
         return Err(refusal("it needs a new pair as soon as it stops making its own"));
+    }
+    if let (Maker::InitContainer(init), Some(recipe)) = (server.maker, server.recipe)
+        && recipe.is_bootstrap(init)
+    {
+        return Err(refusal("its init container registers a CA whenever a pod starts"));
     }
     let switches = server.rotation.switches.iter().filter(|switch| !switch.is_off);
     let given = server.settings.filter(|_| is_self_made).into_iter().flat_map(|given| {

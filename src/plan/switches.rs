@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::action::Verb;
-use super::container::{set_env, set_flag};
+use super::container::{remove_flag, set_env, set_flag};
 use super::edits::annotate;
 use super::wiring::Wiring;
 use super::{gate, hint};
@@ -18,6 +18,7 @@ pub fn turn_all_off<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) -> Res
     if matches!(server.maker, Maker::Itself)
         && server.extra_pair.is_none()
         && !server.is_switched_by_user()
+        && !server.recipe.is_some_and(|recipe| recipe.keeps_given_pair)
     {
         require_switches(wiring, server)?;
     }
@@ -50,6 +51,13 @@ fn require_switches<'a>(wiring: &Wiring<'_, 'a>, server: &Server<'a>) -> Result<
     else {
         return Ok(());
     };
+    let resource = server.recipe.and_then(|recipe| recipe.switch.as_ref()?.resource.as_ref());
+    if let Some(kind) = resource.map(|resource| &resource.kind) {
+        return Err(Obstacle::new(
+            format!("its switch is in a {kind}, and the input does not have exactly one"),
+            format!("run certwire on the install together with its {kind}"),
+        ));
+    }
     let reason = format!(
         "{} has the rights to manage the certificate itself, and the manifests show no \
          switch to stop it",
@@ -57,7 +65,7 @@ fn require_switches<'a>(wiring: &Wiring<'_, 'a>, server: &Server<'a>) -> Result<
     );
     let remedy = hint::with_files(
         server,
-        "if this version has one",
+        "if this version has one, after which it only reads these files",
         &["args: [--FLAG]  # or env: {NAME: VALUE}"],
     );
     Err(Obstacle::new(reason, remedy).citing(server.made_by.evidence()))
@@ -83,8 +91,8 @@ pub fn turn_off(
     Switch { change, conclusion, workload, .. }: &Switch,
 ) -> Result<(), Obstacle> {
     let object = change.location().0;
-    if let SettingChange::Config { .. } = change {
-        // A server reads such a file once, and would go on fighting cert-manager for ever.
+    if let SettingChange::Config { .. } | SettingChange::Field { .. } = change {
+        // A server reads such a setting once, and would go on fighting cert-manager for ever.
         wiring.edit(
             Verb::Edit,
             workload.object,
@@ -95,6 +103,11 @@ pub fn turn_off(
     }
     wiring.edit(Verb::Set, object, &change.to_string(), conclusion, |draft| match change {
         SettingChange::Flag { container, word } => set_flag(draft, *container, word),
+        SettingChange::NoFlag { container, name } => remove_flag(draft, *container, name),
+        SettingChange::Field { path, value, .. } => {
+            set_field(draft, path, value);
+            Ok(())
+        }
         SettingChange::Env { container, name, value } => {
             set_env(draft, *container, name, value.as_deref());
             Ok(())
@@ -112,12 +125,16 @@ pub fn turn_off(
 fn set_key(text: &mut Node, path: &[String], value: &Node) -> Option<()> {
     let stream = Stream::parse(text.text().into(), None).ok()?;
     let mut root = stream.roots().next()?.clone();
+    set_field(&mut root, path, value);
+    let rewrite = BTreeMap::from([(0, Rewrite { root: Some(root), ..Rewrite::default() })]);
+    text.assign(stream.rewrite(&rewrite).ok()?);
+    Some(())
+}
+
+fn set_field(root: &mut Node, path: &[String], value: &Node) {
     let steps: Vec<_> = path.iter().map(|key| Step::Key(key)).collect();
     match steps.split_last() {
         Some((Step::Key(key), parents)) if value.is_null() => _ = root.at_mut(parents).remove(key),
         _ => root.at_mut(&steps).assign(value.clone()),
     }
-    let rewrite = BTreeMap::from([(0, Rewrite { root: Some(root), ..Rewrite::default() })]);
-    text.assign(stream.rewrite(&rewrite).ok()?);
-    Some(())
 }

@@ -1,6 +1,6 @@
 //! Nothing that remains refers to a removed object.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::comparison::{Comparison, Move};
 use crate::evidence::lexicon::Words;
@@ -37,10 +37,12 @@ pub fn check(comparison: &Comparison) -> Vec<Failure> {
         let reason = format!("{referrer} refers to {} {name}, which would be gone", kind.name());
         let obstacle =
             Obstacle::new(reason, "take that reference out").citing([mention.evidence(referrer)]);
-        (!referrer.is_own())
+        // A subject that does not exist is granted nothing, and the binding's others are unharmed.
+        let is_subject = kind == Kind::ServiceAccount && referrer.kind.is_rbac();
+        (!referrer.is_own() && !is_subject)
             .then(|| comparison.failure(causes[mention.target], Some(referrer), obstacle))
     });
-    found.chain(readers).chain(selected_jobs(comparison)).collect()
+    found.chain(readers).chain(orphans(comparison)).chain(selected_jobs(comparison)).collect()
 }
 
 /// Workloads whose role lists a Secret that would be gone, so that they may read it by that name.
@@ -65,6 +67,49 @@ fn api_readers(comparison: &Comparison, abandoned: Vec<(&Move, Target)>) -> Vec<
                     failures.push(comparison.failure(moved.service, Some(object), obstacle));
                 }
             }
+        }
+    }
+    failures
+}
+
+/// Secrets that a pod waits for, and that only a removed workload may have made.
+fn orphans(comparison: &Comparison) -> Vec<Failure> {
+    let Comparison { before, after, plan, .. } = comparison;
+    let made = |workload| {
+        let (namespace, permissions) =
+            (before.install[Workload::id(workload)].namespace, before.rbac.permissions(workload));
+        let passages = Workload::all_containers(workload).flat_map(text::arguments);
+        passages.flat_map(|passage| text::tokens(passage.text)).filter_map(move |name| {
+            (after.secrets.is_missing(namespace, name)
+                && !workload.waits_for_secret(name)
+                && permissions.allows("create", Request::secret(namespace, name)))
+            .then_some(((namespace, name), workload.object))
+        })
+    };
+    let (removed, kept): (Vec<_>, Vec<_>) =
+        before.workloads.all().partition(|workload| plan.removals.contains(&workload.id()));
+    let mut lost: BTreeMap<_, _> = removed.into_iter().flat_map(made).collect();
+    lost.retain(|&(namespace, name), _| {
+        after.issuance.writers(namespace, name).is_empty()
+            && after.install.get(Kind::Secret, namespace, name).is_none()
+    });
+    // Until the last stage of a cut-over, pods serve from the Secret that the cluster already has.
+    for Move { before, .. } in &comparison.pending {
+        before.pair.secret.into_iter().for_each(|name| _ = lost.remove(&(before.namespace, name)));
+    }
+    if !lost.is_empty() {
+        kept.into_iter().flat_map(made).for_each(|(secret, _)| _ = lost.remove(&secret));
+    }
+    let mut failures = Vec::new();
+    for ((namespace, name), maker) in lost {
+        for (user, source) in after.secrets.volumes(namespace, name) {
+            let reason = format!(
+                "{} waits for Secret {name}, which nothing would make without {maker}",
+                user.object
+            );
+            let obstacle = Obstacle::new(reason, "take that volume out, or make its Secret")
+                .citing([Evidence::at(user.object, source.node, "it mounts the Secret here")]);
+            failures.push(comparison.failure(maker.id, Some(user.object), obstacle));
         }
     }
     failures

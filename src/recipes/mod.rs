@@ -4,7 +4,7 @@ pub use crate::redirect::Redirect;
 
 use serde::Deserialize;
 
-use crate::config::{Match, Recipe};
+use crate::config::{Match, Recipe, Version};
 use crate::error::{Error, Result};
 use crate::k8s::Container;
 
@@ -27,9 +27,21 @@ impl Match {
                 .strip_suffix(image.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
         };
+        let runs =
+            |wanted: &String| container.words().any(|word| word.rsplit('/').next() == Some(wanted));
         self.image.as_ref().is_none_or(image)
             && self.flags.iter().all(|flag| container.flag(flag).is_some())
+            && self.env.iter().all(|name| container.variable(name).is_some())
+            && self.command.iter().all(runs)
     }
+}
+
+/// The recipe for a container. Of several variants, it is the first that serves its version.
+pub fn find<'r>(recipes: &'r [Recipe], container: Container) -> Option<&'r Recipe> {
+    let mut fitting = recipes.iter().filter(|recipe| recipe.fits(container));
+    let first = fitting.next()?;
+    let mut variants = [first].into_iter().chain(fitting.filter(|other| other.name == first.name));
+    variants.find(|recipe| recipe.wrong_version(container).is_none()).or(Some(first))
 }
 
 impl Recipe {
@@ -37,33 +49,45 @@ impl Recipe {
         self.matches.iter().any(|entry| entry.fits(container))
     }
 
-    /// Why the recipe does not apply to this container. A tag such as `latest` counts as new
-    /// enough.
-    pub fn objection(&self, container: Container) -> Option<String> {
-        let tag = container.image().1;
-        let since = self
-            .since
-            .as_deref()
-            .filter(|since| version(tag).is_some_and(|actual| Some(actual) < version(since)));
-        let too_old = since.map(|since| {
-            format!(
-                "the {} recipe needs version {since} or later, and the image is {tag}",
-                self.name
-            )
-        });
-        self.leave.clone().or(too_old)
+    /// Whether `container` is one that only makes and registers the server's certificate.
+    pub fn is_bootstrap(&self, container: Container) -> bool {
+        self.bootstrap.iter().any(|entry| entry.fits(container))
     }
-}
 
-fn version(tag: &str) -> Option<[u64; 3]> {
-    let mut numbers = tag
-        .trim_start_matches('v')
-        .split(['-', '+'])
-        .next()?
-        .split('.')
-        .map(|number| number.parse().ok());
-    let version = [numbers.next()??, numbers.next()??, numbers.next().unwrap_or(Some(0))?];
-    (version != [0; 3]).then_some(version)
+    /// The Secret that `container` reads through the API.
+    pub fn fetched_secret<'a>(&'a self, container: Container<'a>) -> Option<&'a str> {
+        let flag = self.secret_flag.as_ref().and_then(|flag| container.flag_value(flag));
+        match self.secret_env.as_ref().and_then(|name| container.variable(name)) {
+            Some(variable) => flag.or(variable["value"].as_str()),
+            None => flag.or(self.secret_name.as_deref()),
+        }
+    }
+
+    /// Why the recipe does not apply to this container.
+    pub fn objection(&self, container: Container) -> Option<String> {
+        self.leave.clone().or_else(|| self.wrong_version(container))
+    }
+
+    /// A tag such as `latest` rules nothing out.
+    fn wrong_version(&self, container: Container) -> Option<String> {
+        let tag = container.image().1;
+        let actual = Version::of(tag)?;
+        let needed = match (&self.since, &self.before) {
+            (Some(since), _) if Some(actual) < Version::of(since) => format!("{since} or later"),
+            (_, Some(before)) if Some(actual) >= Version::of(before) => format!("below {before}"),
+            _ => return None,
+        };
+        Some(format!("the {} recipe needs version {needed}, and the image is {tag}", self.name))
+    }
+
+    /// Why the source that was read may not be this container's, as a clause.
+    pub fn unread_version(&self, container: Container) -> Option<String> {
+        let (read, tag) = (Version::of(self.read_at.as_ref()?), container.image().1);
+        match Version::of(tag) {
+            None => Some("the image's tag shows no version".into()),
+            actual => (actual > read).then(|| format!("the image is {tag}")),
+        }
+    }
 }
 
 #[cfg(test)]

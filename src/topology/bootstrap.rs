@@ -74,7 +74,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         let mut finder = Self { facts, candidates, unexplained, running, known };
         let mut by_recipe = HashSet::new();
         for (endpoint, pair) in endpoints.iter().zip(pairs) {
-            for (candidate, _) in finder.known_to_recipe(endpoint) {
+            for (candidate, _) in finder.known_to_recipe(endpoint, pair) {
                 finder.known.insert(candidate.workload.id());
                 by_recipe.extend(pair.secret.map(|name| (endpoint.namespace, name)));
             }
@@ -120,7 +120,7 @@ impl<'f, 'a> Finder<'f, 'a> {
                 Assessment::vouched(Purpose::User, evidence),
             ));
         }
-        for (candidate, evidence) in self.known_to_recipe(endpoint) {
+        for (candidate, evidence) in self.known_to_recipe(endpoint, pair) {
             add(self.bootstrap(
                 candidate,
                 Role::Writes,
@@ -178,14 +178,22 @@ impl<'f, 'a> Finder<'f, 'a> {
     }
 
     /// The workloads whose every container is one that the server's recipe lists, and runs no more.
-    fn known_to_recipe(&self, endpoint: &Endpoint<'a>) -> Vec<(&'f Candidate<'a>, Evidence)> {
+    fn known_to_recipe(
+        &self,
+        endpoint: &Endpoint<'a>,
+        pair: &Pair,
+    ) -> Vec<(&'f Candidate<'a>, Evidence)> {
         let Some(recipe) = endpoint.recipe.filter(|recipe| !recipe.bootstrap.is_empty()) else {
             return Vec::new();
         };
         let is_known = |candidate: &&Candidate| {
             let mut containers = candidate.workload.all_containers();
-            let fits = |container| recipe.bootstrap.iter().any(|known| known.fits(container));
-            containers.all(fits)
+            // Two installs in one namespace may each run the same bootstrap, for their own Secret.
+            let mut names = candidate.names.keys();
+            let is_anothers = candidate.naming(pair.secret.into_iter()).is_none()
+                && names.any(|name| self.facts.secrets.is_missing(endpoint.namespace, name));
+            containers.all(|container| recipe.is_bootstrap(container))
+                && !is_anothers
                 && candidate.steps.len() <= candidate.workload.all_containers().count()
         };
         let known = self.candidates.unknown_in(endpoint.namespace).into_iter().filter(is_known);
@@ -234,7 +242,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         let suppliers = facts.secrets.suppliers(namespace, name);
         shipped.is_none_or(|shipped| shipped.is_own() || secret::is_empty(shipped))
             && suppliers.iter().all(|supplier| supplier.writes != Answer::Yes)
-            && self.known_to_recipe(endpoint).is_empty()
+            && self.known_to_recipe(endpoint, pair).is_empty()
             && !self.has_maker(namespace, name)
             && !(is_issued && facts.consumers_of(endpoint).iter().all(has_ca))
     }

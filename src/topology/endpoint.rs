@@ -9,6 +9,7 @@ use crate::evidence::{Conclusion, Evidence, Facts, Obstacle};
 use crate::k8s::field::{Field, Mistyped};
 use crate::k8s::service::{self, Target};
 use crate::k8s::{Call, Consumer, Container, Kind, Object, Workload};
+use crate::recipes;
 
 /// A port of a Service, and one container that answers there.
 pub struct Endpoint<'a> {
@@ -177,8 +178,7 @@ impl<'a> Finder<'_, 'a> {
         });
         let endpoint = |found: Result<(Container<'a>, Evidence), Obstacle>| {
             let container = found.as_ref().ok().map(|(container, _)| *container);
-            let recipe = container
-                .and_then(|container| facts.recipes.iter().find(|recipe| recipe.fits(container)));
+            let recipe = container.and_then(|container| recipes::find(facts.recipes, container));
             let claim = match container {
                 Some(container) => format!("{container} serves Service {name}"),
                 None => format!("it is unknown what serves Service {name}"),

@@ -8,7 +8,7 @@ use super::endpoint::Endpoint;
 use super::injection::Injection;
 use super::pair::Pair;
 use super::rotation::Rotation;
-use crate::evidence::effects::{self, Effect};
+use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
 use crate::evidence::{Conclusion, Evidence, Facts, lexicon};
 use crate::k8s::pending::Pending;
@@ -245,7 +245,7 @@ impl<'a> Stages<'_, 'a> {
         if pending.is_some_and(|pending| pending.old_keys.is_some()) {
             return Maker::Retired;
         }
-        if let Some(container) = self.init_container() {
+        if let Some(container) = self.known_init_container().or_else(|| self.init_container()) {
             return Maker::InitContainer(container);
         }
         // A pod that waits for the Secret cannot be what makes it.
@@ -260,6 +260,15 @@ impl<'a> Stages<'_, 'a> {
         let is_unverified =
             endpoint.is_called() && calls.all(|(_, call)| call.skips_verification());
         if is_unverified { Maker::Unverified } else { Maker::Unknown }
+    }
+
+    /// An init container that the server's recipe lists, or that is seen to write its Secret.
+    fn known_init_container(&self) -> Option<Container<'a>> {
+        let writes = |step: &Step| matches!(&step.effect, Effect::WritesSecret(to) if Some(&*to.name) == self.pair.secret);
+        self.endpoint.backend()?.workload.init_containers().find(|&init| {
+            self.endpoint.recipe.is_some_and(|recipe| recipe.is_bootstrap(init))
+                || effects::of_container(self.facts.install, init).iter().any(writes)
+        })
     }
 
     /// An init container that may fill the emptyDir from which the server reads its pair.
@@ -304,7 +313,7 @@ impl<'a> Stages<'_, 'a> {
                 Evidence::at(&leaf, leaf.annotations(), format!("{leaf} records what it wrote"))
             }),
             Maker::InitContainer(init) => {
-                let fact = format!("init container {} shares the volume", init.name());
+                let fact = format!("init container {} runs before it", init.name());
                 Some(Evidence::at(init.workload.object, init.node, fact))
             }
             Maker::ServiceCa => self.endpoint.service.map(|service| {

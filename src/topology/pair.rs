@@ -131,8 +131,8 @@ pub fn locate<'a>(
 
 fn through_api<'a>(endpoint: &Endpoint<'a>, container: Container<'a>) -> Option<Pair<'a>> {
     let by_recipe = endpoint.recipe.and_then(|recipe| {
-        let flag = recipe.secret_flag.as_ref()?;
-        Some((container.flag_value(flag)?, Evidence::recipe(recipe, format!("--{flag} names it"))))
+        let name = recipe.fetched_secret(container)?;
+        Some((name, Evidence::recipe(recipe, format!("it fetches Secret {name}"))))
     });
     let by_user = endpoint.settings.filter(|given| given.secret_access == Some(SecretAccess::Api));
     let (flagged, recipe) = by_recipe.unzip();
@@ -419,7 +419,14 @@ impl<'a> Locator<'_, 'a> {
         let ca = file(Part::Ca, recipe.and_then(|recipe| recipe.ca_file.as_ref())).filter(|ca| {
             cert.as_ref().is_some_and(|cert| parent_dir(&cert.path) == parent_dir(&ca.path))
         });
-        [cert, key, self.given_ca().or(ca)]
+        [cert, key, self.given_ca().or_else(|| self.flagged_ca()).or(ca)]
+    }
+
+    fn flagged_ca(&self) -> Option<File<'a>> {
+        let recipe = self.endpoint.recipe?;
+        let setting = self.container.flag(recipe.ca_flag.as_ref()?)?;
+        let evidence = Evidence::recipe(recipe, format!("{} names its CA", setting.name));
+        Some(File { setting: Some(setting), ..File::new(setting.value.as_ref()?, evidence) })
     }
 
     /// The file names of `k8s.io/apiserver` and of controller-runtime.

@@ -1,17 +1,16 @@
 //! Switches that stop a server from managing its own certificate.
 
-use std::fmt;
-
 use super::endpoint::Endpoint;
 use super::pair::Pair;
+use super::recipe_switch;
+use super::setting_change::SettingChange;
 use crate::config::Recipe;
 use crate::evidence::lexicon::{Words, says_other_use, switch_off_value};
 use crate::evidence::text::{self, ConfigFile};
 use crate::evidence::{Conclusion, Evidence, Facts};
 use crate::k8s::permissions::{Request, WRITE};
-use crate::k8s::{Answer, Container, Object, Workload, boolean};
-use crate::path::parent_dir;
-use crate::yaml::{self, Node, Stream};
+use crate::k8s::{Answer, Container, Workload};
+use crate::yaml::Node;
 
 pub struct Switch<'a> {
     /// What turns it off.
@@ -23,70 +22,6 @@ pub struct Switch<'a> {
     /// It stands in this container's own settings, and is not only known to a recipe.
     pub is_visible: bool,
     pub conclusion: Conclusion,
-}
-
-#[derive(Clone)]
-pub enum SettingChange<'a> {
-    Flag {
-        container: Container<'a>,
-        word: String,
-    },
-    /// No value removes the variable.
-    Env {
-        container: Container<'a>,
-        name: String,
-        value: Option<String>,
-    },
-    /// A key in the YAML text under `file` of a ConfigMap. Null removes it.
-    Config {
-        config_map: &'a Object<'a>,
-        file: &'a str,
-        path: Vec<String>,
-        value: Node,
-    },
-}
-
-impl<'a> SettingChange<'a> {
-    /// The object that changes, and the node in it to point at.
-    pub fn location(&self) -> (&'a Object<'a>, &'a Node) {
-        match self {
-            Self::Flag { container, .. } | Self::Env { container, .. } => {
-                (container.workload.object, &container.node["name"])
-            }
-            Self::Config { config_map, file, .. } => (config_map, &config_map.node["data"][*file]),
-        }
-    }
-
-    pub fn removes(&self) -> bool {
-        matches!(self, Self::Env { value: None, .. })
-            || matches!(self, Self::Config { value, .. } if value.is_null())
-    }
-
-    /// Whether it removes a mapping in which `other` sets a key.
-    fn also_removes(&self, other: &Self) -> bool {
-        let (Self::Config { path, .. }, Self::Config { path: inner, .. }) = (self, other) else {
-            return false;
-        };
-        self.removes()
-            && inner.starts_with(path)
-            && std::ptr::eq(self.location().1, other.location().1)
-    }
-}
-
-impl fmt::Display for SettingChange<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Flag { word, .. } => f.write_str(word),
-            Self::Env { name, value: Some(value), .. } => write!(f, "{name}={value}"),
-            Self::Env { name, value: None, .. } => write!(f, "no {name}"),
-            Self::Config { path, value, .. } if value.is_null() => {
-                write!(f, "no {}", path.join("."))
-            }
-            Self::Config { path, value, .. } => {
-                write!(f, "{}: {}", path.join("."), yaml::flow(value))
-            }
-        }
-    }
 }
 
 impl<'a> Switch<'a> {
@@ -202,7 +137,8 @@ fn visible<'a>(facts: &Facts<'a>, container: Container<'a>) -> Vec<Switch<'a>> {
         };
         found.push((change, value == off, Evidence::setting(container, setting, FACT)));
     }
-    for (ConfigFile { config_map, key: file, contents, .. }, stream) in yaml_files(facts, container)
+    for (ConfigFile { config_map, key: file, contents, .. }, stream) in
+        text::yaml_files(facts.install, container)
     {
         let mut keys = Vec::new();
         find_keys(stream.root(0), &product, &mut Vec::new(), &mut keys);
@@ -228,59 +164,15 @@ fn of_recipe<'a>(
     pair: &Pair,
     container: Container<'a>,
 ) -> Vec<Switch<'a>> {
-    let Some(switch) = &recipe.switch else { return Vec::new() };
-    let [cert, key] =
-        [&pair.cert, &pair.key].map(|file| file.as_ref().map_or("", |file| &file.path));
-    let fill = |text: &String| {
-        text.replace("${CERT_FILE}", cert)
-            .replace("${KEY_FILE}", key)
-            .replace("${CERT_DIR}", parent_dir(cert))
-    };
-    let mut found = Vec::new();
-    for word in switch.args.iter().map(fill) {
-        let (name, value) = word.split_once('=').unwrap_or((&word, "true"));
-        let is_off = container.flag(name).is_some_and(|flag| match boolean(value) {
-            Some(wanted) => flag.switch() == Some(wanted),
-            None => flag.value.as_deref() == Some(value),
-        });
-        found.push((SettingChange::Flag { container, word }, is_off));
-    }
-    for (name, value) in &switch.env {
-        let value = value.as_ref().map(fill);
-        let is_off =
-            container.variable(name).map(|variable| variable["value"].text()) == value.as_deref();
-        found.push((SettingChange::Env { container, name: name.clone(), value }, is_off));
-    }
-    if let Some(config) = &switch.config {
-        for (ConfigFile { config_map, key: file, .. }, stream) in yaml_files(facts, container) {
-            let root = stream.root(0);
-            for (path, value) in config.set.iter().filter(|_| config.kind == root["kind"].text()) {
-                let value = Node::from(value.clone());
-                let is_off = *path.split('.').fold(root, |node, key| &node[key]) == value;
-                let path = path.split('.').map(String::from).collect();
-                found.push((SettingChange::Config { config_map, file, path, value }, is_off));
-            }
-        }
-    }
     let switch = |(change, is_off)| {
-        Switch::new(
-            change,
-            container.workload,
-            is_off,
-            vec![Evidence::recipe(recipe, "knows the switch")],
-        )
+        let evidence = vec![Evidence::recipe(recipe, "knows the switch")];
+        Switch::new(change, container.workload, is_off, evidence)
     };
-    found.into_iter().map(switch).collect()
-}
-
-/// The files that a container mounts from ConfigMaps and that are one YAML document.
-fn yaml_files<'a>(facts: &Facts<'a>, container: Container<'a>) -> Vec<(ConfigFile<'a>, Stream)> {
-    let parsed = text::config_files(facts.install, container).into_iter().filter_map(|file| {
-        let stream = Stream::parse(file.contents.text().into(), None).ok()?;
-        let documents = stream.roots().len();
-        (documents == 1).then_some((file, stream))
-    });
-    parsed.collect()
+    let known = recipe.switch.iter();
+    known
+        .flat_map(|known| recipe_switch::changes(facts, known, pair, container))
+        .map(switch)
+        .collect()
 }
 
 /// Collects the path, value and off value of each switch in a configuration file.

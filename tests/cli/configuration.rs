@@ -26,7 +26,7 @@ fn bad_values_are_refused_with_their_key() {
         ("services: [{name: a/b, certFile: /c}]", "give both"),
         ("ignore: [{rule: san-missmatch}]", "did you mean `san-mismatch`?"),
         ("ca: {secretName: x}", "needs `provider: offline`"),
-        ("recipes: [{name: x, match: [{}]}]", "needs an `image` or `flags`"),
+        ("recipes: [{name: x, match: [{}]}]", "needs an `image`, `flags`"),
     ] {
         attempt(&base(), spec).refuses(&["certwire.yaml:4:", words]);
     }

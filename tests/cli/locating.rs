@@ -28,9 +28,7 @@ fn flags_and_variables_name_the_files_in_many_spellings() {
 
 #[test]
 fn standard_names_need_no_edit_of_the_workload() {
-    for install in
-        [base(), base().args("[]").mounted_at(DEFAULT_DIR), base().args("[--cert-dir=/tls]")]
-    {
+    for install in [base(), base().args("[]").mounted_at(DEFAULT_DIR)] {
         let deployment = install.split("---\n").find(|it| it.contains("kind: Deployment")).unwrap();
         assert!(wired(&install, "").stdout.contains(deployment));
     }

@@ -1,6 +1,7 @@
 //! Tests of the program as its users run it.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod advice;
 mod bootstrap;
 mod bystanders;
 mod component;
@@ -19,9 +20,11 @@ mod offline;
 mod ordering;
 mod overlay_paths;
 mod policy;
+mod products;
 mod proof;
 mod properties;
 mod rbac;
+mod recipe_cases;
 mod recipes;
 mod redaction;
 mod reissue;

@@ -1,4 +1,4 @@
-//! Each built-in recipe on a small stand-in for its product, and the user's own.
+//! How recipes are chosen and applied. Each built-in one has its own cases in `recipe_cases`.
 
 use serde_json::json;
 
@@ -13,10 +13,6 @@ fn self_managed(image: &str, args: &str) -> String {
     product(image, args).and(&rotator_rights())
 }
 
-fn unregistered(install: &str) -> String {
-    install.swap(&format!("---\n{WEBHOOK}"), "")
-}
-
 /// With `text` as a mounted configuration file.
 fn configured(install: &str, text: &str) -> String {
     install
@@ -26,29 +22,6 @@ fn configured(install: &str, text: &str) -> String {
 
 fn config_text(run: &Run) -> serde_json::Value {
     run.get("ConfigMap", "config")["data"]["config.yaml"].clone()
-}
-
-fn service(name: &str, port: u16, target: u16) -> String {
-    format!(
-        "apiVersion: v1\nkind: Service\nmetadata: {{name: {name}, namespace: shop}}\nspec: {{selector: {{app: hook}}, ports: [{{port: {port}, targetPort: {target}}}]}}\n"
-    )
-}
-
-#[test]
-fn every_recipe_has_a_test_and_its_sources() {
-    for entry in
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/recipes/builtin")).unwrap()
-    {
-        let path = entry.unwrap().path();
-        let test =
-            format!("fn {}()", path.file_stem().unwrap().to_str().unwrap().replace('-', "_"));
-        assert!(include_str!("recipes.rs").contains(&test), "no {test}");
-        assert!(
-            std::fs::read_to_string(&path).unwrap().contains("\nsources:\n- "),
-            "{}",
-            path.display()
-        );
-    }
 }
 
 #[test]
@@ -73,25 +46,6 @@ fn the_manuals_example_works() {
 }
 
 #[test]
-fn kubeflow_pipelines() {
-    let deployer = job("deployer", "args: []")
-        .swap("example.com/tools", "ghcr.io/kubeflow/kfp-cache-deployer");
-    let install = unregistered(&product("gcr.io/ml-pipeline/cache-server:1.8.1", "[]"))
-        .mounted_at("/etc/webhook/certs")
-        .and(&deployer);
-    let run = wired(&install, "");
-    assert_eq!(run.opens("/etc/webhook/certs/cert.pem"), "hook-cert/tls.crt");
-    let generated = run.get("MutatingWebhookConfiguration", "cache-webhook-shop");
-    assert_eq!(
-        generated["webhooks"][0]["clientConfig"],
-        json!({"service": {"name": "hook", "namespace": "shop", "path": "/mutate"}})
-    );
-    assert!(run.names("Job").is_empty());
-    run.says(&["only when it starts"]);
-    assert!(wired(&install, "provider: offline").get("MutatingWebhookConfiguration", "cache-webhook-shop")["webhooks"][0]["clientConfig"]["caBundle"].is_string());
-}
-
-#[test]
 fn a_known_deployer_is_not_taken_for_a_neighbours() {
     let deployer = job("deployer", "args: []")
         .swap("example.com/tools", "cache-deployer")
@@ -111,17 +65,26 @@ fn a_known_deployer_is_not_taken_for_a_neighbours() {
 }
 
 #[test]
-fn katib() {
+fn generated_consumers_get_an_offline_bundle() {
+    let deployer = job("deployer", "args: []").swap("example.com/tools", "kfp-cache-deployer");
+    let server = SERVER.swap("example.com/shop/hook", "kfp-cache-server").args("[]");
+    let run = wired(&server.mounted_at("/etc/webhook/certs").and(&deployer), "provider: offline");
+    let generated = run.get("MutatingWebhookConfiguration", "cache-webhook-shop");
+    assert!(generated["webhooks"][0]["clientConfig"]["caBundle"].is_string());
+}
+
+#[test]
+fn a_bootstrap_for_another_secret_stays() {
+    let recipe = "recipes: [{name: Shop, match: [{image: hook}], bootstrap: [{image: tools}]}]";
+    let other = sibling("[]").swap("hook-cert", "audit-cert").swap("shop/hook:", "shop/audit:");
+    let jobs = job("ours", "args: [hook-cert]").and(&job("theirs", "args: [audit-cert]"));
+    assert_eq!(wired(&base().and(&other).and(&jobs), recipe).names("Job"), ["theirs"]);
+}
+
+#[test]
+fn removing_a_section_stands_for_the_switch_in_it() {
     let install =
         self_managed("katib-controller:v0.19.0", "[]").mounted_at("/tmp/cert").and(PLACEHOLDER);
-    let run = wired(
-        &configured(
-            &install,
-            "kind: KatibConfig\ninit:\n  certGenerator: {webhookServiceName: x}\n  port: 1\n",
-        ),
-        "",
-    );
-    assert_eq!(config_text(&run), "kind: KatibConfig\ninit:\n  port: 1\n");
     let enabled = "kind: KatibConfig\ninit:\n  certGenerator: {enable: true}\n  port: 1\n";
     let run = wired(&configured(&install, enabled), "");
     assert_eq!(config_text(&run), "kind: KatibConfig\ninit:\n  port: 1\n");
@@ -129,50 +92,22 @@ fn katib() {
 }
 
 #[test]
-fn kubeflow_poddefaults() {
-    let run = wired(&product("poddefaults-webhook", "[]").mounted_at("/etc/webhook/certs"), "");
-    assert_eq!(run.opens("/etc/webhook/certs/key.pem"), "hook-cert/tls.key");
+fn a_switch_may_be_in_a_file_without_a_kind() {
+    let recipe = |file| {
+        format!(
+            "recipes: [{{name: Shop, match: [{{image: hook}}], \
+             switch: {{config: {{file: {file}, set: {{tls.mode: manual}}}}}}}}]"
+        )
+    };
+    let install =
+        configured(&base().and(&rotator_rights()).and(PLACEHOLDER), "tls: {mode: auto}\n");
+    assert_eq!(config_text(&wired(&install, &recipe("config.yaml"))), "tls: {mode: manual}\n");
+    declined(&install, &recipe("other.yaml"), &["no switch"]);
 }
 
 #[test]
-fn cloudnative_pg() {
-    let run = wired(
-        &self_managed("cloudnative-pg:1.30.0", "[]")
-            .mounted_at("/run/secrets/cnpg.io/webhook")
-            .and(PLACEHOLDER),
-        "",
-    );
-    assert_eq!(
-        run.container()["env"],
-        json!([{"name": "WEBHOOK_CERT_DIR", "value": "/run/secrets/cnpg.io/webhook"}])
-    );
-    assert_eq!(run.opens("/run/secrets/cnpg.io/webhook/apiserver.key"), "hook-tls/tls.key");
-}
-
-#[test]
-fn jobset() {
-    let install = with_rotator().swap("example.com/shop/hook:1.0.0", "jobset/jobset:v0.12.0");
-    let rules = &wired(&install, "rbac: trim").get("ClusterRole", "hook")["rules"];
-    assert_eq!(
-        [&rules[0]["verbs"], &rules[1]["verbs"]],
-        [&json!(["get", "create"]), &json!(["get"])]
-    );
-}
-
-#[test]
-fn azure_workload_identity() {
-    let install = self_managed("azure/workload-identity/webhook:v1.6.0", "[--log-level=info]");
-    let run = wired(&install.mounted_at("/certs").and(PLACEHOLDER), "");
-    assert_eq!(run.container()["args"][1], "--disable-cert-rotation");
-    assert_eq!(run.opens("/certs/tls.key"), "hook-tls/tls.key");
-}
-
-#[test]
-fn elastic_cloud_on_kubernetes() {
+fn a_switch_that_is_set_in_a_file_is_not_set_again_as_a_flag() {
     let install = self_managed("eck/eck-operator:3.5.0", "[manager]").mounted_at(DEFAULT_DIR);
-    let run = wired(&install.and(PLACEHOLDER), "");
-    assert_eq!(run.container()["args"], json!(["manager", "--manage-webhook-certs=false"]));
-
     let sound = configured(&install, "manage-webhook-certs: false\n")
         .injected("shop/serving")
         .and(SELF_SIGNED);
@@ -180,160 +115,62 @@ fn elastic_cloud_on_kubernetes() {
 }
 
 #[test]
-fn frr_k8s() {
+fn another_program_in_the_image_does_not_get_the_switch() {
     let exporter = sibling("[--port=7573]\n        command: [/frr-metrics]");
     let install = self_managed("IMAGE", "[--log-level=info]\n        command: [/statuscleaner]")
         .and(&exporter.swap("example.com/shop/hook:1.0.0", "IMAGE"))
         .swap("IMAGE", "metallb/frr-k8s:v0.0.25");
     let run = wired(&install.mounted_at(DEFAULT_DIR).and(PLACEHOLDER), "");
-    assert_eq!(run.container()["args"][1], "--disable-cert-rotation");
     assert_eq!(run.stdout.matches("--disable-cert-rotation").count(), 1);
 }
 
 #[test]
-fn eks_pod_identity_webhook() {
-    let run = wired(
-        &self_managed("IMAGE", "[--in-cluster, --tls-secret=x, --annotation-prefix=y]").unmounted(),
-        "",
-    );
-    assert_eq!(
-        (&run.container()["args"][0], &run.container()["args"][3]),
-        (&json!("--in-cluster=false"), &json!("--tls-cert=/etc/webhook/certs/tls.crt"))
-    );
-    assert_eq!(run.opens("/etc/webhook/certs/tls.crt"), "hook-tls/tls.crt");
-}
-
-#[test]
-fn external_secrets() {
-    let install = product("external-secrets:v2.9.0", "[--dns-name=hook.shop.svc, --cert-dir=/tls]");
-    wired(&install, "");
-    declined(&install, "certificate: {duration: 2160h}", &["less than 2160h"]);
-}
-
-#[test]
-fn gatekeeper() {
-    let run = wired(
-        &self_managed("openpolicyagent/gatekeeper:v3.23.0", "[--port=9443]")
-            .mounted_at("/certs")
-            .and(PLACEHOLDER),
-        "",
-    );
-    assert_eq!(
-        (&run.container()["args"][1], &run.leaf()["usages"][3]),
-        (&json!("--disable-cert-rotation"), &json!("client auth"))
-    );
-}
-
-#[test]
-fn istio() {
-    declined(
-        &product("istio/pilot", "[--monitoringAddr=:15014, --cert-dir=/tls]"),
-        "",
-        &["whole mesh"],
-    );
-}
-
-#[test]
-fn k8s_metadata_injection() {
+fn a_server_that_makes_no_api_calls_loses_the_rights_that_it_shared() {
     let setup = job("cert-setup", "args: [--service, hook, --secret, hook-cert]")
         .swap("Name: setup", "Name: hook");
-    let run = wired(
-        &self_managed("k8s-metadata-injection:1.4.0", "[]")
-            .mounted_at("/etc/tls-key-cert-pair")
-            .and(&setup),
-        "",
-    );
+    let install = self_managed("k8s-metadata-injection:1.4.0", "[]");
+    let run = wired(&install.mounted_at("/etc/tls-key-cert-pair").and(&setup), "");
     assert_eq!((run.names("ClusterRole").len(), run.names("ServiceAccount").len()), (0, 1));
 }
 
 #[test]
-fn kueue() {
-    let install = configured(
-        &self_managed("kueue/kueue:v0.19.2", "[]").mounted_at(DEFAULT_DIR).and(PLACEHOLDER),
-        "kind: Configuration\n",
-    );
-    declined(&install, "", &["port 8082"]);
-    let install =
-        install.and(&service("visibility", 443, 8082)).and(&service("metrics", 8443, 8443));
-    let run = wired(&install, "");
-    assert_eq!(
-        config_text(&run),
-        "kind: Configuration\ninternalCertManagement:\n  enable: false\n"
-    );
-    assert_eq!(
-        [run.opens("/visibility/tls.crt"), run.opens("/etc/kueue/metrics/certs/tls.key")],
-        ["visibility-tls/tls.crt", "metrics-tls/tls.key"]
-    );
-    declined(&install.swap("v0.19.2", "v0.13.0"), "", &["0.14.0"]);
+fn a_flag_may_show_that_a_server_reloads() {
+    let install = product("vpa-admission-controller:1.7.1", "[--reload-cert]");
+    assert!(!wired(&install.mounted_at("/etc/tls-certs"), "").stderr.contains("when it starts"));
 }
 
 #[test]
-fn kyverno() {
-    let install = unregistered(&self_managed(
-        "kyverno/kyverno:v1.19.0",
-        "[--tlsSecretName=pair, --caSecretName=root]",
-    ))
-    .unmounted();
-    let run = wired(&install, "");
-    assert_eq!(
-        (&run.leaf()["secretName"], &run.get("Certificate", "hook-ca")["spec"]["secretName"]),
-        (&json!("pair"), &json!("root"))
-    );
-    assert_eq!(run.container()["args"][2], "--disableCertManagerController=true");
-    assert_eq!(wired(&install, "provider: offline").names("Secret"), ["pair", "root"]);
-    declined(&install, "issuerRef: {name: corp}", &["only a private CA"]);
+fn a_version_that_was_not_read_is_named() {
+    let recipe = "recipes: [{name: Shop, match: [{image: hook}], readAt: 1.0.0}]";
+    assert!(!wired(&base(), recipe).stderr.contains("versions up to"));
+    wired(&base().swap(":1.0.0", ":1.1.0"), recipe).says(&["up to 1.0.0, and the image is 1.1.0"]);
+    wired(&base().swap(":1.0.0", ":latest"), recipe).says(&["shows no version"]);
 }
 
 #[test]
-fn metallb() {
-    let run = wired(
-        &self_managed("metallb/controller:v0.16.1", "[--cert-dir=/unused]")
-            .mounted_at(DEFAULT_DIR)
-            .and(PLACEHOLDER),
-        "",
-    );
-    assert_eq!(run.container()["args"][1], "--disable-cert-rotation");
-    assert_eq!(run.container()["volumeMounts"].as_array().unwrap().len(), 1);
+fn no_switch_offers_no_blanks_and_yields_to_one_that_is_seen() {
+    let recipe = "recipes: [{name: Shop, match: [{image: hook}], readAt: 0.9.0, noSwitch: true}]";
+    let install = base().and(&rotator_rights()).and(PLACEHOLDER);
+    let run = declined(&install, recipe, &["as of 0.9.0 (the image is 1.0.0)", "skip: true"]);
+    assert!(!run.stderr.contains("certFile"), "{}", run.stderr);
+    wired(&install.swap("args: [", "args: [--rotate-certs, "), recipe);
 }
 
 #[test]
-fn spark_operator() {
-    let install =
-        unregistered(&product("spark-operator:v1beta2-1.3.8-3.1.1", "[-webhook-svc-name=hook]"));
-    assert_eq!(
-        wired(&install.mounted_at("/etc/webhook-certs"), "")
-            .opens("/etc/webhook-certs/ca-cert.pem"),
-        "hook-cert/ca.crt"
-    );
-    let later = install.unmounted().and(&rotator_rights());
-    assert_eq!(render(&later, "").stdout, later);
+fn a_server_that_fetches_the_pair_it_made_cannot_be_staged() {
+    let install = self_managed("kruise-manager:v1.9.0", "[]\n        command: [/manager]");
+    declined(&install.unmounted(), "cutover: 1", &["needs a new pair as soon as"]);
 }
 
 #[test]
-fn vault_k8s() {
-    let install = self_managed(
-        "hashicorp/vault-k8s:1.7.6",
-        "[agent-inject, '2>&1']\n        env: [{name: AGENT_INJECT_TLS_AUTO, value: shop}]",
-    )
-    .unmounted();
-    let run = wired(&install.and(&PLACEHOLDER.swap("hook-cert", "vault-injector-certs")), "");
-    assert_eq!(
-        run.container()["env"][0],
-        json!({"name": "AGENT_INJECT_TLS_CERT_FILE", "value": "/etc/webhook/certs/tls.crt"})
-    );
-    assert_eq!(
-        (run.opens("/etc/webhook/certs/tls.key"), run.names("Secret").len()),
-        ("hook-tls/tls.key".into(), 0)
-    );
-}
-
-#[test]
-fn vertical_pod_autoscaler() {
-    let install = unregistered(&product("vpa-admission-controller:1.7.1", "[--v=4]"))
-        .mounted_at("/etc/tls-certs");
-    assert_eq!(
-        wired(&install, "").says(&["only when it starts"]).opens("/etc/tls-certs/caCert.pem"),
-        "hook-cert/ca.crt"
-    );
-    assert!(!wired(&install.swap("--v=4", "--reload-cert"), "").stderr.contains("when it starts"));
+fn a_key_that_cannot_be_meant_is_refused() {
+    for (fields, key) in [
+        ("readAt: latest", "readAt"),
+        ("noSwitch: true", "noSwitch"),
+        ("writesTo: [tmp]", "writesTo"),
+        ("switch: {config: {set: {a: b}}}", "switch.config"),
+    ] {
+        let spec = format!("recipes: [{{name: Shop, match: [{{image: hook}}], {fields}}}]");
+        crate::run::attempt(&base(), &spec).refuses(&[key]);
+    }
 }

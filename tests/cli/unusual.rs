@@ -53,6 +53,20 @@ fn a_server_that_can_change_neither_secret_nor_bundle_is_no_rotator() {
 }
 
 #[test]
+fn a_placeholder_may_hold_other_text_or_reserve_a_key_for_its_ca() {
+    let text = format!("{PLACEHOLDER}stringData: {{tls.crt: CHANGE-ME, tls.key: CHANGE-ME}}\n");
+    wired(&base().args("[]").and(&text), "");
+    declined(&base().args("[]").and(&text).and(&rotator_rights()), "", &["nothing shows"]);
+
+    let reserving = |key| {
+        let secret = format!("{PLACEHOLDER}data: {{tls.crt: '', tls.key: '', {key}: ''}}\n");
+        base().swap("args: [", "args: [--rotate-certs, ").and(&rotator_rights()).and(&secret)
+    };
+    wired(&reserving("ca.key"), "");
+    declined(&reserving("token"), "", &["`token`"]);
+}
+
+#[test]
 fn a_secret_may_be_read_through_the_api() {
     let install = |keys, verbs: &str| {
         let (secret, bundle) = inline_secret(&["hook.shop.svc"], keys);
@@ -103,6 +117,21 @@ fn a_webhook_that_is_served_through_an_api_service_is_not_ours_to_certify() {
 
     let mixed = base() + proxied.split_once("webhooks:\n").unwrap().1;
     assert_eq!(render(&mixed, "").says(&["split it"]).stdout, mixed);
+}
+
+#[test]
+fn a_bootstrap_may_wait_for_its_server() {
+    let waiting = |flags: &str| {
+        let wait = format!(
+            "      initContainers:\n      - {{name: wait, command: [sh, -c, 'until curl {flags} \
+             https://hook.shop.svc; do sleep 1; done']}}\n      containers:\n      - {{name: main"
+        );
+        with_certgen().swap("      containers:\n      - {name: main", &wait)
+    };
+    assert!(wired(&waiting("-sk --head --max-time 5"), "").names("Job").is_empty());
+    for flags in ["-sk", "-I -X DELETE", "--head -o /data/out"] {
+        declined(&waiting(flags), "", &["`curl`"]);
+    }
 }
 
 #[test]

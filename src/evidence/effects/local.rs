@@ -45,6 +45,27 @@ pub fn effects(program: &str, arguments: &[Word]) -> Option<Vec<Effect>> {
     })
 }
 
+/// Whether these arguments of curl only ask whether one server answers.
+pub fn is_probe(arguments: &[Word]) -> bool {
+    const PLAIN: [&str; 4] = ["--head", "--fail", "--silent", "--insecure"];
+    const TIMED: [&str; 4] = ["--max-time", "--connect-timeout", "--retry", "--retry-delay"];
+    let words = || arguments.iter().map(|word| word.text.as_str());
+    let letters = |word: &str| {
+        let letters = word.strip_prefix('-').map(String::from);
+        letters.filter(|letters| letters.chars().all(|letter| "sSkfI".contains(letter)))
+    };
+    let is_known = |word: &str| {
+        PLAIN.contains(&word)
+            || TIMED.contains(&word)
+            || letters(word).is_some()
+            || word.parse::<u32>().is_ok()
+            || word.starts_with("https://")
+    };
+    arguments.iter().all(|word| !word.is_dynamic)
+        && words().all(is_known)
+        && words().any(|word| word == "--head" || letters(word).is_some_and(|it| it.contains('I')))
+}
+
 /// The subject alternative names in `text`, as openssl writes them: `DNS:a,IP:b` or `DNS.1 = a`.
 pub fn alternative_names(text: &str) -> Vec<String> {
     let entries = text.split(['\n', ',']).filter_map(|entry| {

@@ -134,6 +134,7 @@ impl Script<'_> {
             Some((program, arguments)) => {
                 let found = match system_program(program) {
                     "kubectl" => Some(kubectl::effects(commands, index, self.workload.namespace)),
+                    "curl" if local::is_probe(arguments) => Some(Vec::new()),
                     "curl" => kubectl::curl(arguments).map(|effect| vec![effect]),
                     name => local::effects(name, arguments),
                 };

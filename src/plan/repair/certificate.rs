@@ -12,7 +12,7 @@ use crate::plan::leaf::{self, current_form};
 use crate::plan::policy::{self, common_name};
 use crate::plan::stage::Stage;
 use crate::plan::wiring::Wiring;
-use crate::plan::{cert_manager, gate, names};
+use crate::plan::{cert_manager, gate, names, private_key};
 use crate::topology::Server;
 use crate::yaml::{Node, node};
 use crate::{pki, placeholder};
@@ -134,9 +134,11 @@ fn follow_settings(
     let common_name = names::configured_common_name(config, first)?;
     let is_named = config.certificate.common_name.is_some()
         || names::is_marked(leaf.spec()["commonName"].text());
+    servers.iter().try_for_each(|server| private_key::check(wiring, server))?;
+    let settings = private_key::settings(wiring, servers);
     wiring.edit(Verb::Edit, &leaf, "follows `certificate`", &because, |draft| {
         let spec = draft.entry("spec");
-        policy::apply_to_leaf(&config.certificate, (first.name, first.namespace), spec);
+        policy::apply_to_leaf(&settings, (first.name, first.namespace), spec);
         match common_name.filter(|_| is_named) {
             Some(name) if name.is_empty() => _ = spec.remove("commonName"),
             Some(name) => spec.set("commonName", name),

@@ -2,6 +2,7 @@ name: Azure Workload Identity
 match:
 - image: workload-identity/webhook
 since: 0.3.0
+readAt: 1.6.0
 certFile: /certs/tls.crt
 keyFile: /certs/tls.key
 switch:

@@ -2,6 +2,7 @@ name: Elastic Cloud on Kubernetes
 match:
 - image: eck-operator
 since: 1.0.0
+readAt: 3.5.0
 switch:
   args: [--manage-webhook-certs=false]
 sources:

@@ -1,6 +1,7 @@
 name: External Secrets Operator
 match:
 - {image: external-secrets, flags: [dns-name]}
+readAt: 2.9.0
 reloads: true
 minValidity: 2160h
 bootstrap:

@@ -3,6 +3,7 @@ match:
 - image: openpolicyagent/gatekeeper
 - image: open-policy-agent/gatekeeper
 since: 3.1.0
+readAt: 3.23.0
 certFile: /certs/tls.crt
 keyFile: /certs/tls.key
 # The pair is also its client certificate towards external data providers.

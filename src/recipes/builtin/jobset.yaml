@@ -1,6 +1,7 @@
 name: JobSet
 match:
 - image: jobset/jobset
+readAt: 0.12.0
 reloads: true
 rotatorVerbs:
   secrets: [update]

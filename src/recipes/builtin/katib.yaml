@@ -1,6 +1,7 @@
 name: Katib
 match:
 - image: katib-controller
+readAt: 0.19.0
 certFile: /tmp/cert/tls.crt
 keyFile: /tmp/cert/tls.key
 reloads: true

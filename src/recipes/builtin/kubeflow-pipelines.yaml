@@ -3,6 +3,7 @@ match:
 - image: ml-pipeline/cache-server
 - image: kfp-cache-server
 - {image: cache-server, flags: [namespace_to_watch]}
+readAt: 2.17.0
 servicePort: 443
 certFile: /etc/webhook/certs/cert.pem
 keyFile: /etc/webhook/certs/key.pem

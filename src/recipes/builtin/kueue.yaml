@@ -3,6 +3,7 @@ match:
 - image: kueue
 # Earlier versions write into the visibility directory, whatever the switch says.
 since: 0.14.0
+readAt: 0.19.2
 reloads: true
 switch:
   config:

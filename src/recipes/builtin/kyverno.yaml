@@ -3,6 +3,7 @@ match:
 - {image: kyverno, flags: [tlsSecretName]}
 - {image: cleanup-controller, flags: [tlsSecretName, caSecretName]}
 since: 1.19.0
+readAt: 1.19.0
 servicePort: 443
 secretFlag: tlsSecretName
 caSecretFlag: caSecretName

@@ -1,7 +1,9 @@
 name: MetalLB
 match:
 - image: metallb/controller
+- image: metallb-controller
 since: 0.13.0
+readAt: 0.16.1
 reloads: true
 switch:
   args: [--disable-cert-rotation]

@@ -1,7 +1,25 @@
 name: Spark Operator
-# Only the versions that have a bootstrap Job; later ones make their own certificate and stay as they are.
+match:
+- {image: spark-operator/controller, command: [webhook]}
+- {image: spark-operator, command: [webhook, start]}
+since: 2.2.0
+readAt: 2.5.2
+# It fetches the Secret once, and copies the pair into a directory of its own.
+secretFlag: webhook-secret-name
+secretName: spark-operator-webhook-certs
+writesTo: [/etc/k8s-webhook-server/serving-certs]
+reloads: false
+privateKey: {algorithm: RSA, encoding: PKCS1}
+switch:
+  args: [--enable-cert-manager=true]
+sources:
+- "switch, Secret: kubeflow/spark-operator v2.2.0 and v2.5.2 cmd/operator/webhook/start.go"
+- "key: kubeflow/spark-operator v2.5.2 pkg/certificate/certificate.go"
+---
+name: Spark Operator
 match:
 - {image: spark-operator, flags: [webhook-svc-name]}
+before: 2.0.0
 servicePort: 443
 certFile: /etc/webhook-certs/server-cert.pem
 keyFile: /etc/webhook-certs/server-key.pem

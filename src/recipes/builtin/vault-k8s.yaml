@@ -1,6 +1,7 @@
 name: Vault Agent Injector
 match:
 - image: vault-k8s
+readAt: 1.7.6
 certFile: /etc/webhook/certs/tls.crt
 keyFile: /etc/webhook/certs/tls.key
 reloads: true

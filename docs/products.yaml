@@ -1,0 +1,139 @@
+# The products that were tried and have no recipe. `make docs` writes them into products.md.
+- {name: "1Password secrets injector", version: "1.0.2", result: Left, note: "It registers itself, with a CA of its own"}
+- {name: "Accurate", version: "1.8.0", result: OnCertManager}
+- {name: "actions-runner-controller", version: "chart 0.23.7", result: OnCertManager, note: "`existing: harden` puts a CA above its self-signed leaves"}
+- {name: "Agones", version: "1.56.0", result: Wired}
+- {name: "Akeyless secrets injection", version: "chart 2.2.0", result: Wired, note: "Its source was not read"}
+- {name: "Amazon CloudWatch Observability", version: "chart 6.4.0", result: Wired}
+- {name: "Antrea", version: "2.7.0", result: Wired}
+- {name: "APISIX ingress controller", version: "chart 1.1.2", result: Wired}
+- {name: "AppWrapper", version: "1.2.1", result: Left, note: "It has no switch"}
+- {name: "Aqua KubeEnforcer", version: "chart 2022.4.81", result: Wired, note: "Its source was not read"}
+- {name: "AWS App Mesh controller", version: "chart 1.13.3", result: Wired}
+- {name: "AWS Gateway API controller", version: "2.1.3", result: Wired}
+- {name: "AWS Load Balancer Controller", version: "chart 3.5.0", result: Wired}
+- {name: "AWS SigV4 proxy admission controller", version: "chart 0.1.2", result: Wired}
+- {name: "Azure local CSI driver", version: "0.3.0", result: Left, note: "It has no switch"}
+- {name: "Azure metrics adapter", version: "0.8.0", result: Wired}
+- {name: "Bank-Vaults secrets-webhook", version: "0.4.1", result: Wired}
+- {name: "Bank-Vaults vault-secrets-webhook", version: "1.23.1", result: Wired}
+- {name: "Calico API server", version: "3.32.1", result: Wired}
+- {name: "Carina", version: "0.14.0", result: Wired}
+- {name: "CAST AI pod-node-lifecycle", version: "chart 0.37.0", result: Left, note: "The manifests show no switch. Its source was not read"}
+- {name: "CAST AI workload autoscaler", version: "chart 1.9.3", result: Wired, note: "Its source was not read"}
+- {name: "cert-manager", version: "1.19.4", result: Left, note: "Its own webhook cannot wait for a Certificate"}
+- {name: "cert-manager webhook for Hetzner", version: "1.4.0", result: OnCertManager}
+- {name: "Chaos Mesh", version: "2.8.3", result: Left, note: "Its daemons' certificates share the webhook's CA"}
+- {name: "ChaosBlade", version: "1.8.0", result: Wired}
+- {name: "CloudWatch metrics adapter", version: "0.10.0", result: Wired}
+- {name: "Cluster API", version: "1.14.0", result: OnCertManager, note: "`existing: harden` puts a CA above its self-signed leaves"}
+- {name: "Cluster API operator", version: "0.28.0", result: OnCertManager}
+- {name: "Clusternet", version: "0.18.1", result: Wired}
+- {name: "Clusterpedia", version: "chart 0.1.1", result: Wired}
+- {name: "Connaisseur", version: "3.10.0", result: Wired}
+- {name: "Consul", version: "chart 2.0.3", result: Wired}
+- {name: "Couchbase operator", version: "chart 2.81.1", result: Wired, note: "Its source was not read"}
+- {name: "Crane", version: "chart 0.11.0", result: Wired}
+- {name: "CyberArk sidecar injector", version: "1.0.1", result: Left, note: "An init container makes the Secret, and may do other work"}
+- {name: "Dash0 operator", version: "0.153.0", result: Wired}
+- {name: "Datadog chaos-controller", version: "13.4.0", result: OnCertManager}
+- {name: "Datadog Cluster Agent", version: "chart 3.240.0", result: Left, note: "Its container has no arguments to add flags to. Its source was not read"}
+- {name: "Datree", version: "0.1.80", result: Wired}
+- {name: "EgressGateway", version: "0.6.9", result: Wired}
+- {name: "Elastic APM attacher", version: "chart 1.1.3", result: Wired}
+- {name: "EMQX operator", version: "2.2.29", result: OnCertManager}
+- {name: "Envoy AI Gateway", version: "1.1.0", result: Wired}
+- {name: "Fairwinds Insights admission", version: "chart 2.0.0", result: OnCertManager}
+- {name: "field-exporter", version: "chart 1.4.1", result: Wired}
+- {name: "Fission", version: "1.27.0", result: Wired}
+- {name: "Flink operator", version: "chart 1.16-SNAPSHOT", result: OnCertManager}
+- {name: "Gateway API admission server", version: "0.8.1", result: Wired}
+- {name: "GCP Workload Identity Federation webhook", version: "0.7.0", result: OnCertManager}
+- {name: "HAMi", version: "2.10.0", result: Wired}
+- {name: "harbor-container-webhook", version: "0.8.1", result: OnCertManager}
+- {name: "Hierarchical Namespace Controller", version: "1.1.0", result: Wired}
+- {name: "ingress-nginx", version: "1.15.1", result: Wired}
+- {name: "Intel device plugins operator", version: "chart 0.36.0", result: OnCertManager}
+- {name: "JobSet", version: "0.5.2", result: Left, note: "It has no switch"}
+- {name: "jsPolicy", version: "0.2.2", result: Left, note: "Its configuration lists no webhook until it runs, so certwire finds no server"}
+- {name: "JuiceFS CSI driver", version: "chart 0.32.4", result: OnCertManager}
+- {name: "k8s-image-swapper", version: "chart 1.11.0", result: Wired}
+- {name: "k8tz", version: "0.19.0", result: Wired}
+- {name: "Kargo", version: "1.11.2", result: OnCertManager}
+- {name: "Katalyst", version: "chart 0.5.0", result: Wired}
+- {name: "KEDA", version: "chart 2.20.2", result: Wired}
+- {name: "kiosk", version: "0.2.9", result: Left, note: "It registers its own APIService"}
+- {name: "Kong", version: "chart 3.4.1", result: Wired}
+- {name: "Koperator", version: "0.25.1", result: Wired}
+- {name: "KServe", version: "0.20.0", result: OnCertManager}
+- {name: "kube-arangodb, Bitnami's chart", version: "chart 0.1.24", result: Left, note: "The manifests do not show where it gets its certificate"}
+- {name: "kube-green", version: "0.7.1", result: OnCertManager}
+- {name: "kube-green, with `jobsCert`", version: "0.7.1", result: Wired}
+- {name: "kube-image-keeper", version: "2.3.1", result: OnCertManager}
+- {name: "kube-metrics-adapter", version: "0.2.9", result: Wired}
+- {name: "Kube-OVN", version: "1.16.2", result: OnCertManager}
+- {name: "kube-prometheus-stack", version: "chart 88.5.3", result: Wired, note: "Its ServiceMonitor reads the key `ca`. Change that to `ca.crt`, as the warning says"}
+- {name: "kube-secrets-init", version: "0.5.0", result: Wired}
+- {name: "kube-ui-server", version: "chart 2026.7.10", result: Wired}
+- {name: "KubeArmor", version: "1.7.4", result: Wired}
+- {name: "KubeDB webhook server", version: "chart 0.43.0-rc.0", result: Wired, note: "Its source was not read"}
+- {name: "KubeFed", version: "0.10.0", result: Wired}
+- {name: "Kubeflow Trainer", version: "2.3.0", result: Wired}
+- {name: "Kubescape", version: "chart 1.40.3", result: Wired}
+- {name: "KubeSphere", version: "4.1.3", result: Wired}
+- {name: "KubeVela", version: "1.10.9", result: Wired}
+- {name: "KubeVela Workflow", version: "0.7.2", result: Wired}
+- {name: "Kuma", version: "2.14.3", result: Left, note: "The same pair may serve the mesh"}
+- {name: "Kyverno reports-server", version: "0.1.7", result: Left, note: "It registers its own APIServices, which skip verification"}
+- {name: "Lacework admission controller", version: "chart 0.23.2", result: Wired, note: "Its source was not read"}
+- {name: "LeaderWorkerSet", version: "0.10.0", result: Wired}
+- {name: "Linkerd control plane", version: "edge-26.8.3", result: Wired}
+- {name: "Linkerd Viz", version: "edge-26.8.3", result: Wired}
+- {name: "LINSTOR scheduler", version: "chart 0.3.1", result: OnCertManager}
+- {name: "Lumigo operator", version: "0f27771", result: Wired}
+- {name: "metrics-server", version: "0.9.0", result: Wired}
+- {name: "metrics-server, Bitnami's chart", version: "chart 7.4.13", result: Wired}
+- {name: "Milvus operator", version: "1.3.8", result: OnCertManager}
+- {name: "MOCO", version: "0.36.0", result: OnCertManager}
+- {name: "NebulaGraph operator", version: "1.8.8", result: Wired}
+- {name: "New Relic agents operator", version: "0.46.0", result: Wired}
+- {name: "New Relic infrastructure operator", version: "1.1.1", result: Wired}
+- {name: "New Relic metrics adapter", version: "0.21.1", result: Wired}
+- {name: "odh-model-controller", version: "3.4", result: Wired}
+- {name: "OPA kube-mgmt", version: "chart 11.0.7", result: Wired}
+- {name: "OpenBao", version: "chart 0.29.2", result: Wired}
+- {name: "OpenELB", version: "0.6.0", result: Wired}
+- {name: "OpenKruiseGame", version: "chart 1.0.0", result: Left, note: "It registers itself, with a CA of its own"}
+- {name: "OpenTelemetry operator", version: "chart 0.122.0", result: Wired}
+- {name: "Otterize intents operator", version: "chart 4.0.30", result: Left, note: "Its source has `--self-signed-cert`, for which there is no recipe"}
+- {name: "Panopticon", version: "chart 2026.6.22", result: Wired, note: "Its source was not read"}
+- {name: "PetSet", version: "chart 2026.5.22", result: Wired}
+- {name: "Piraeus operator", version: "2.6.0", result: Wired}
+- {name: "Polaris", version: "chart 6.0.0", result: OnCertManager}
+- {name: "Portieris", version: "0.14.2", result: Wired}
+- {name: "prometheus-adapter", version: "0.12.0", result: Wired}
+- {name: "prometheus-operator-admission-webhook", version: "chart 0.43.2", result: Wired}
+- {name: "RabbitMQ topology operator", version: "1.18.2", result: Wired}
+- {name: "RabbitMQ topology operator, Bitnami's chart", version: "chart 4.4.40", result: Wired}
+- {name: "Redis operator (OpsTree)", version: "0.26.0", result: Wired}
+- {name: "sample-apiserver", version: "0.36.3", result: Wired}
+- {name: "SAP BTP service operator", version: "0.11.8", result: OnCertManager}
+- {name: "SeaweedFS operator", version: "1.0.36", result: Wired}
+- {name: "Service Catalog", version: "0.3.1", result: Wired}
+- {name: "Slurm operator", version: "1.2.1", result: OnCertManager}
+- {name: "Smallstep autocert", version: "chart 1.20.6", result: Left, note: "Its bootstrap also sets up a CA and its passwords"}
+- {name: "Snapshot validation webhook", version: "8.1.1", result: Wired}
+- {name: "Spiderpool", version: "1.2.2", result: Wired}
+- {name: "Stackdriver adapter", version: "0.16.9", result: Wired}
+- {name: "Stash", version: "chart 0.42.0", result: Wired, note: "Its source was not read"}
+- {name: "Sysdig admission controller", version: "chart 0.18.1", result: Wired, note: "Its source was not read"}
+- {name: "Tailing sidecar", version: "0.20.6", result: Wired}
+- {name: "Telegraf operator", version: "chart 1.4.0", result: Wired}
+- {name: "Telepresence", version: "2.20.2", result: Wired}
+- {name: "TiDB operator", version: "1.6.6", result: Wired}
+- {name: "trust-manager", version: "0.24.0", result: Wired}
+- {name: "VictoriaMetrics operator", version: "chart 0.67.2", result: Wired}
+- {name: "vSphere CSI webhook", version: "3.7.3", result: Left, note: "Its Secret also holds its configuration"}
+- {name: "Wavefront HPA adapter", version: "chart 0.2.10", result: Wired}
+- {name: "Windows GMSA", version: "0.13.0", result: OnCertManager}
+- {name: "YDB operator", version: "0.8.0", result: Wired}

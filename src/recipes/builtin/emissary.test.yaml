@@ -1,0 +1,3 @@
+- container: {image: "emissary:3.10.0", command: [apiext, emissary-apiext]}
+  rotates: true
+  left: issues only leaves

@@ -1,0 +1,3 @@
+- container: {image: "envoyproxy/gateway:v1.9.0"}
+  mount: /certs
+  left: serves its proxies

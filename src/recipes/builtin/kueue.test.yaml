@@ -1,0 +1,17 @@
+- &kueue
+  container: {image: "kueue/kueue:v0.19.2"}
+  mount: /tmp/k8s-webhook-server/serving-certs
+  rotates: true
+  placeholder: true
+  files: {config.yaml: "kind: Configuration\n"}
+  left: port 8082
+- <<: *kueue
+  container: {image: "kueue/kueue:v0.13.0"}
+  left: 0.14.0
+- <<: *kueue
+  services: {visibility: 8082, metrics: 8443}
+  left: null
+  has: {ConfigMap/config/data/config.yaml: "kind: Configuration\ninternalCertManagement:\n  enable: false\n"}
+  opens:
+    /visibility/tls.crt: tls.crt
+    /etc/kueue/metrics/certs/tls.key: tls.key

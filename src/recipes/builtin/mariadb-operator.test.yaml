@@ -1,0 +1,15 @@
+- &mariadb
+  container: {image: "mariadb-operator:26.6.0", args: [webhook]}
+  mount: /tmp/k8s-webhook-server/serving-certs
+  secretMounts: {/tmp/k8s-webhook-server/certificate-authority: old-ca}
+  jobs:
+    certs: {image: mariadb-operator, args: [cert-controller, --cert-secret-name=hook-cert, --ca-secret-name=old-ca]}
+  has:
+    container/args/1: --ca-cert-path=/tmp/k8s-webhook-server/serving-certs/ca.crt
+    container/volumeMounts/1: null
+    pod/volumes/1: null
+    Job/certs: null
+- <<: *mariadb
+  config: {certificate: {algorithm: Ed25519}}
+  left: only keys in PKCS1
+  has: {}
