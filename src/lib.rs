@@ -21,6 +21,7 @@ mod plan;
 mod proof;
 mod recipes;
 mod redirect;
+mod repository;
 mod rules;
 mod shell;
 mod source;

@@ -1,5 +1,7 @@
 //! One named text of manifests: a file, or standard input.
 
+use std::sync::LazyLock;
+
 use crate::error::{Error, Result};
 use crate::yaml::{self, Encoding, Node, Stream};
 
@@ -10,6 +12,8 @@ pub struct Source {
     pub name: String,
     pub encoding: Encoding,
     pub stream: Stream,
+    /// It is a program's output, so its lines mean nothing to the user.
+    pub is_built: bool,
 }
 
 impl Source {
@@ -22,7 +26,17 @@ impl Source {
         };
         let (encoding, text) = Encoding::decode(bytes).map_err(located)?;
         let stream = Stream::parse(text, Some(UNREAD_KEY)).map_err(located)?;
-        Ok(Self { name, encoding, stream })
+        Ok(Self { name, encoding, stream, is_built: false })
+    }
+
+    pub fn into_built(self) -> Self {
+        Self { is_built: true, ..self }
+    }
+
+    /// The first document that is not empty, or null.
+    pub fn first_document(&self) -> &Node {
+        static EMPTY: LazyLock<Node> = LazyLock::new(Node::default);
+        self.stream.roots().find(|root| !root.is_null()).unwrap_or(&EMPTY)
     }
 
     pub fn error_at(&self, offset: usize, cause: impl std::fmt::Display) -> Error {

@@ -22,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["plan"],
     &["topology"],
     &["evidence", "recipes"],
+    &["repository"],
     &["input"],
     &["k8s"],
     &["config", "pki", "yaml"],

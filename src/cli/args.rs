@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
@@ -10,8 +11,9 @@ const AFTER_HELP: &str = "\
 With no command, certwire is a KRM function: it reads a ResourceList or a plain stream on stdin
 and answers in kind. Its functionConfig is a Certwire object or a ConfigMap, and may be empty.
 
-Exit status: 0 done, warnings included. 1 findings, a diff, or `strict` met something left
-untouched. 2 bad input, configuration or usage; nothing is written.";
+Exit status: 0 done, warnings included. 1 findings, a diff, a failed build, or `strict` met
+something left untouched or not examined. 2 bad input, configuration or usage; nothing is
+written.";
 
 /// Moves the TLS of Kubernetes webhooks and aggregated APIs to cert-manager.
 #[derive(Parser)]
@@ -46,12 +48,24 @@ pub struct Paths {
     pub paths: Vec<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct Build {
+    /// Build each install with kustomize and helm, as Flux or Argo CD would. May use the network
+    #[arg(long, requires = "paths")]
+    pub build: bool,
+    /// The time limit for one run of kustomize or helm
+    #[arg(long, requires = "build", value_name = "DURATION", default_value = "2m", value_parser = duration)]
+    pub build_timeout: Duration,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Move an install to cert-manager, and print the result
     Render {
         #[command(flatten)]
         input: Paths,
+        #[command(flatten)]
+        build: Build,
         /// Write the files instead
         #[arg(long, requires = "paths")]
         in_place: bool,
@@ -66,6 +80,8 @@ pub enum Command {
     Check {
         #[command(flatten)]
         input: Paths,
+        #[command(flatten)]
+        build: Build,
         /// How to print the findings
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
@@ -80,11 +96,16 @@ pub enum Command {
         /// The Component's directory
         #[arg(long, short, value_name = "DIR")]
         output: PathBuf,
+        /// Show how the Component would change and write nothing; exit 1 if it would
+        #[arg(long)]
+        diff: bool,
     },
     /// Show who trusts whom
     Graph {
         #[command(flatten)]
         input: Paths,
+        #[command(flatten)]
+        build: Build,
         /// How to draw it
         #[arg(long, value_enum, default_value = "tree")]
         format: GraphFormat,
@@ -105,4 +126,8 @@ pub enum Command {
 
 fn key_value(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("expected KEY=VALUE")
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    crate::duration::parse(text).ok_or("expected a duration such as 90s or 5m")
 }

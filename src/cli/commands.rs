@@ -1,17 +1,21 @@
 //! Runs the command that the arguments name: reads its input, calls the pipeline and writes files.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::CommandFactory;
 
-use super::args::{Cli, Command, Options};
-use super::job;
+use super::args::{Build, Cli, Command, Options};
+use super::job::Settings;
+use super::terminal;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::output::redact::Redactor;
 use crate::output::{commit, files};
+use crate::pipeline::repository::{self, BuildOptions, Repository};
 use crate::pipeline::{self, Destination, Output, Stdout, Writes};
+use crate::repository::is_plain;
 use crate::{config, rules};
 
 /// `redactor` learns the input's Secrets as soon as they are read, so errors are covered too.
@@ -20,25 +24,38 @@ pub fn run<'a>(cli: &'a Cli, redactor: &mut Redactor) -> Result<Output<'a>> {
     let data = |text: String| Ok(Stdout::Data(text.into()).into());
     match &cli.command {
         None if io::stdin().is_terminal() => data(Cli::command().render_help().to_string()),
-        None => render(&[], options, Destination::Stdout, false, redactor),
-        Some(Command::Render { input, in_place, diff, explain }) => {
+        None => render(&[], None, options, Destination::Stdout, false, redactor),
+        Some(Command::Render { input, build, in_place, diff, explain }) => {
             let destination = match (diff, in_place) {
                 (true, _) => Destination::Diff,
                 (false, true) => Destination::InPlace,
                 (false, false) => Destination::Stdout,
             };
-            render(&input.paths, options, destination, *explain, redactor)
+            render(&input.paths, time_limit(build), options, destination, *explain, redactor)
         }
-        Some(Command::Overlay { input, output }) => {
-            render(&input.paths, options, Destination::Component(output), false, redactor)
+        Some(Command::Overlay { input, output, diff }) => {
+            let destination = if *diff {
+                Destination::ComponentDiff(output)
+            } else {
+                Destination::Component(output)
+            };
+            render(&input.paths, None, options, destination, false, redactor)
         }
-        Some(Command::Check { input, format, fail_on }) => {
-            let input = read(&input.paths, Destination::Stdout, redactor)?;
-            pipeline::check(&job::prepare(input, options, fail_on.as_deref())?, *format)
+        Some(Command::Check { input: given, build, format, fail_on }) => {
+            let input = leak(read(&given.paths, None, redactor)?);
+            let settings = Settings::new(options, fail_on.as_deref())?;
+            match open(input, &given.paths, time_limit(build), &settings)? {
+                Some(repository) => repository::check(&repository, *format, redactor),
+                None => pipeline::check(&settings.job(input)?, *format),
+            }
         }
-        Some(Command::Graph { input, format }) => {
-            let input = read(&input.paths, Destination::Stdout, redactor)?;
-            pipeline::graph(&job::prepare(input, options, None)?, *format)
+        Some(Command::Graph { input: given, build, format }) => {
+            let input = leak(read(&given.paths, None, redactor)?);
+            let settings = Settings::new(options, None)?;
+            match open(input, &given.paths, time_limit(build), &settings)? {
+                Some(repository) => repository::graph(&repository, *format, redactor),
+                None => pipeline::graph(&settings.job(input)?, *format),
+            }
         }
         Some(Command::Explain { rule }) => {
             Ok(Stdout::Text(rules::explain(rule.as_deref())?).into())
@@ -52,53 +69,87 @@ pub fn run<'a>(cli: &'a Cli, redactor: &mut Redactor) -> Result<Output<'a>> {
     }
 }
 
-fn read(
-    paths: &[PathBuf],
-    destination: Destination,
-    redactor: &mut Redactor,
-) -> Result<&'static Input> {
-    let input = match destination {
-        Destination::Stdout => Input::read(paths, None)?,
-        Destination::Component(directory) => Input::read(paths, Some(directory))?,
-        Destination::Diff | Destination::InPlace => {
-            let mut input = Input::read(paths, None)?;
-            input.add_neighbours()?;
-            input
-        }
-    };
+/// `skip` is a directory to stay out of.
+fn read(paths: &[PathBuf], skip: Option<&Path>, redactor: &mut Redactor) -> Result<Input> {
+    let input = Input::read(paths, skip)?;
     *redactor = Redactor::new(&input.sources);
-    // Leaked, because the end of the process frees it far faster than dropping each node.
-    Ok(Box::leak(Box::new(input)))
+    Ok(input)
+}
+
+/// The end of the process frees an input far faster than dropping each node.
+fn leak(input: Input) -> &'static Input {
+    Box::leak(Box::new(input))
+}
+
+/// The time limit for one build, if there are to be builds.
+fn time_limit(build: &Build) -> Option<Duration> {
+    build.build.then_some(build.build_timeout)
+}
+
+/// The input as a repository, unless it is one install as it stands.
+fn open<'a>(
+    input: &'a Input,
+    paths: &[PathBuf],
+    build: Option<Duration>,
+    settings: &'a Settings,
+) -> Result<Option<Repository<'a>>> {
+    if build.is_some() && !input.is_on_disk() {
+        return Err(Error::new("--build needs files or directories, not stdin"));
+    }
+    let build = build.map(|time_limit| BuildOptions { time_limit, progress: &terminal::progress });
+    let is_repository = build.is_some() || (input.is_on_disk() && !is_plain(input));
+    is_repository.then(|| Repository::open(input, paths, build, settings)).transpose()
 }
 
 fn render<'a>(
     paths: &[PathBuf],
+    build: Option<Duration>,
     options: &Options,
     destination: Destination<'a>,
     explains: bool,
     redactor: &mut Redactor,
 ) -> Result<Output<'a>> {
-    let input = read(paths, destination, redactor)?;
+    let skip = match destination {
+        Destination::Component(directory) | Destination::ComponentDiff(directory) => {
+            Some(directory)
+        }
+        _ => None,
+    };
+    let mut input = read(paths, skip, redactor)?;
     if destination == Destination::InPlace && !input.is_on_disk() {
         return Err(Error::new("--in-place needs files or directories, not stdin"));
     }
-    let mut output =
-        pipeline::render(&job::prepare(input, options, None)?, destination, explains, redactor)?;
-    output.messages += &write(std::mem::take(&mut output.writes))?;
+    // Files that are named one by one are one install, whatever the kustomization beside them lists.
+    let is_one = build.is_none() && is_plain(&input);
+    if matches!(destination, Destination::Diff | Destination::InPlace) {
+        input.add_neighbours()?;
+    }
+    let (input, settings) = (leak(input), Settings::new(options, None)?);
+    let repository = if is_one { None } else { open(input, paths, build, &settings)? };
+    let mut output = match repository {
+        Some(repository) => repository::render(&repository, destination, explains, redactor)?,
+        None => pipeline::render(&settings.job(input)?, destination, explains, redactor)?,
+    };
+    write(&mut output)?;
     Ok(output)
 }
 
-/// Writes the files, and returns a line of message for each.
-fn write(writes: Writes) -> Result<String> {
-    let changes = match writes {
+/// Writes the output's files, and adds a line of message for each.
+fn write(output: &mut Output) -> Result<()> {
+    let changes = match std::mem::take(&mut output.writes) {
         Writes::Nothing => Vec::new(),
         Writes::Files(changes) => changes,
         Writes::Component(directory, files) => files::component(directory, files)?,
+        Writes::ComponentDiff(directory, files) => {
+            output.show_diff(files::component(directory, files)?);
+            return Ok(());
+        }
     };
     commit::write_all(&changes)?;
     let lines = changes.iter().map(|change| {
         let verb = if change.new.is_some() { "wrote" } else { "deleted" };
         format!("{verb} {}\n", change.path.display())
     });
-    Ok(lines.collect())
+    output.messages += &lines.collect::<String>();
+    Ok(())
 }

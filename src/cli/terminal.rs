@@ -1,12 +1,13 @@
 //! The one place that writes to stdout, stderr and the `--report` file. Everything but data is
 //! redacted here, so no other code has to keep keys out of its messages.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::output::diff;
 use crate::output::redact::Redactor;
+use crate::output::report::printable;
 use crate::pipeline::{Output, Stdout};
 
 pub struct Terminal<'a> {
@@ -21,7 +22,7 @@ impl<'a> Terminal<'a> {
     }
 
     pub fn print(&self, output: &Output) -> Result<()> {
-        self.messages(&output.messages)?;
+        self.messages(&format!("{}{}", output.messages, output.closing))?;
         match self.stdout(&output.stdout).and_then(|()| io::stdout().flush()) {
             // A reader such as `head` closes the pipe once it has enough, which is no fault.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -77,6 +78,16 @@ impl<'a> Terminal<'a> {
                 changes.iter().try_for_each(|change| raw(&diff::unified(change, &self.redactor)))
             }
         }
+    }
+}
+
+/// Replaces the progress line, if stderr is a terminal. An empty text clears it.
+pub fn progress(text: &str) {
+    /// A line that wraps cannot be taken back.
+    const MAX_CHARS: usize = 76;
+    if io::stderr().is_terminal() {
+        let line: String = printable(text).chars().take(MAX_CHARS).collect();
+        _ = io::stderr().write_all(format!("\r{line:MAX_CHARS$}\r").as_bytes());
     }
 }
 

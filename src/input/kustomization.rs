@@ -15,15 +15,15 @@ pub fn is_kustomization_file(path: &str) -> bool {
 #[derive(Clone, Copy)]
 pub struct Kustomization<'a> {
     pub file: &'a str,
+    /// What messages call it.
+    pub name: &'a str,
     pub node: &'a Node,
 }
 
 impl<'a> Kustomization<'a> {
     pub fn of(object: &Object<'a>) -> Option<Self> {
-        Some(Self {
-            file: object.file.filter(|file| is_kustomization_file(file))?,
-            node: object.node,
-        })
+        let file = object.file.filter(|file| is_kustomization_file(file))?;
+        Some(Self { file, name: file, node: object.node })
     }
 
     pub fn directory(self) -> &'a str {

@@ -37,21 +37,32 @@ fn limited(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
     if bytes.len() > Stream::MAX_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// The YAML and JSON files below `root`, in order. Links to directories are not followed.
+/// The YAML and JSON files below `root` that are neither hidden nor ignored by Git, in order.
+/// Links to directories are not followed.
 pub fn walk(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
     let skip = skip.and_then(|path| path.canonicalize().ok());
-    let enter = |entry: &walkdir::DirEntry| {
-        let hidden = entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-        let directory = entry.file_type().is_dir();
+    let enter = move |entry: &ignore::DirEntry| {
+        let directory = entry.file_type().is_some_and(|kind| kind.is_dir());
+        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
         let templates = directory
             && entry.file_name() == "templates"
             && entry.path().with_file_name("Chart.yaml").exists();
         let skipped = directory && skip.is_some() && entry.path().canonicalize().ok() == skip;
         !(hidden || templates || skipped)
     };
+    // An exported tree has no `.git`. Its own `.gitignore` files count, and none above it.
+    let in_git =
+        root.canonicalize().is_ok_and(|root| root.ancestors().any(|top| top.join(".git").exists()));
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.standard_filters(false).git_ignore(true).require_git(in_git).parents(in_git);
     let mut files = Vec::new();
-    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(enter) {
-        let entry = entry.map_err(|cause| Error::new(cause.to_string()))?;
+    for entry in walk.sort_by_file_name(Ord::cmp).filter_entry(enter).build() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(cause) if cause.is_io() => return Err(Error::new(cause.to_string())),
+            // Git, too, passes over a pattern that it cannot read.
+            Err(_) => continue,
+        };
         let path = entry.path();
         let manifest = path.extension().is_some_and(|extension| {
             ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
@@ -63,4 +74,13 @@ pub fn walk(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
+}
+
+/// Every file below `root` but Git's own, or `root` itself if it is a file.
+pub fn all_files(root: &str) -> Vec<String> {
+    let walk = WalkDir::new(root).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let files = walk.flatten().filter(|entry| entry.path().is_file());
+    files
+        .map(|entry| entry.path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        .collect()
 }

@@ -1,6 +1,7 @@
 //! The KRM function protocol: a ResourceList in, and the same one out.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use crate::config;
 use crate::error::Result;
@@ -15,7 +16,7 @@ pub const KPT: [&str; 2] =
     ["internal.config.kubernetes.io/seqindent", "internal.config.kubernetes.io/package-path"];
 
 /// The ResourceList and its document's index, if that is what the input is.
-pub fn root(sources: &[Source]) -> Option<(usize, &Node)> {
+pub fn root(sources: &[Arc<Source>]) -> Option<(usize, &Node)> {
     let [source] = sources else { return None };
     let mut documents = source.stream.roots().enumerate().filter(|(_, root)| !root.is_null());
     documents
@@ -23,9 +24,9 @@ pub fn root(sources: &[Source]) -> Option<(usize, &Node)> {
         .filter(|(_, root)| root["kind"].text() == "ResourceList" && documents.next().is_none())
 }
 
-pub fn function_config(sources: &[Source]) -> Option<(&Source, &Node)> {
+pub fn function_config(sources: &[Arc<Source>]) -> Option<(&Source, &Node)> {
     let config = &root(sources)?.1["functionConfig"];
-    config.entries().next().map(|_| (&sources[0], config))
+    config.entries().next().map(|_| (&*sources[0], config))
 }
 
 fn path(item: &Node) -> Option<&str> {
@@ -36,16 +37,16 @@ fn path(item: &Node) -> Option<&str> {
         .filter(|_| annotations.get("kustomize.config.k8s.io/id").is_none())
 }
 
-fn items(sources: &[Source]) -> &[Node] {
+fn items(sources: &[Arc<Source>]) -> &[Node] {
     root(sources).map_or(&[], |(_, root)| root["items"].items())
 }
 
-pub(super) fn paths(sources: &[Source]) -> HashSet<String> {
+pub(super) fn paths(sources: &[Arc<Source>]) -> HashSet<String> {
     items(sources).iter().filter_map(path).map(String::from).collect()
 }
 
 /// kpt prints results itself, so they would show twice on stderr.
-pub fn host_prints_results(sources: &[Source]) -> bool {
+pub fn host_prints_results(sources: &[Arc<Source>]) -> bool {
     items(sources)
         .iter()
         .any(|item| KPT.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
@@ -53,7 +54,10 @@ pub fn host_prints_results(sources: &[Source]) -> bool {
 
 /// Sets each object's file from its annotations. Fails if the list has no `items`, or holds only
 /// certwire's own configuration, as when kustomize runs it as a generator.
-pub(super) fn assign_files<'a>(sources: &'a [Source], objects: &mut [Object<'a>]) -> Result<()> {
+pub(super) fn assign_files<'a>(
+    sources: &'a [Arc<Source>],
+    objects: &mut [Object<'a>],
+) -> Result<()> {
     let (source, list) = (&sources[0], root(sources).map(|(_, root)| root));
     if let Some(list) = list.filter(|list| !list["items"].is_sequence()) {
         return Err(source.error(list, "a ResourceList needs a list of `items`"));

@@ -2,21 +2,27 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{FILE_NAMES, Files, Tree, is_kustomization_file};
+use super::{Context, FILE_NAMES, Files, Tree, is_kustomization_file};
 use super::{read, resource_list};
 use crate::error::{Error, Result};
 use crate::k8s::Caveat;
-use crate::k8s::{Object, objects_in};
-use crate::path::clean_path;
+use crate::k8s::{Kind, Object, Origin, objects_in};
+use crate::path::{clean_path, parent_dir};
 use crate::source::Source;
-use crate::yaml;
+use crate::yaml::{self, Node};
 
 #[derive(Default)]
 pub struct Input {
-    pub sources: Vec<Source>,
+    pub sources: Vec<Arc<Source>>,
     /// For each source, how it came to be read.
     pub roles: Vec<Role>,
+    /// The directories in which a `Chart.yaml` was found.
+    pub charts: Vec<String>,
+    pub context: Context,
+    /// If the input is a build: its objects, one for each source.
+    built: Option<Vec<Arc<Node>>>,
     /// Files in a directory that look like manifests and do not parse. Each is an error, unless a
     /// kustomization turns out to use it as a patch or a generator's input.
     faulty: Vec<(String, Error)>,
@@ -62,6 +68,36 @@ impl Input {
         Ok(input)
     }
 
+    /// The output of a build, as one stream.
+    pub fn from_build(name: &str, text: String) -> Result<Self> {
+        let mut input = Self::default();
+        input.push(Source::parse(name, text.into())?.into_built(), Role::Stdin);
+        Ok(input)
+    }
+
+    /// The objects of a build, each with the text that it was parsed from.
+    pub fn built(objects: impl Iterator<Item = (Arc<Source>, Arc<Node>)>) -> Self {
+        let (sources, nodes): (Vec<_>, _) = objects.unzip();
+        Self {
+            roles: vec![Role::Found; sources.len()],
+            sources,
+            built: Some(nodes),
+            ..Self::default()
+        }
+    }
+
+    /// The sources at `indexes`, as an input of their own.
+    pub fn select(&self, indexes: impl Iterator<Item = usize>, context: Context) -> Self {
+        let (sources, roles) =
+            indexes.map(|index| (Arc::clone(&self.sources[index]), self.roles[index])).unzip();
+        Self { sources, roles, context, ..Self::default() }
+    }
+
+    /// The files that look like manifests and cannot be read.
+    pub fn faulty_names(&self) -> impl Iterator<Item = &String> {
+        self.faulty.iter().map(|(name, _)| name)
+    }
+
     /// Also reads the kustomization beside each named file, which may have to change with it.
     pub fn add_neighbours(&mut self) -> Result<()> {
         let named = self.sources.iter().zip(&self.roles).filter(|(_, role)| **role == Role::Named);
@@ -81,7 +117,7 @@ impl Input {
     }
 
     fn push(&mut self, source: Source, role: Role) {
-        self.sources.push(source);
+        self.sources.push(Arc::new(source));
         self.roles.push(role);
     }
 
@@ -92,7 +128,18 @@ impl Input {
         {
             return Ok(());
         }
-        let (name, bytes) = (name(path)?, read::file(path)?);
+        let name = name(path)?;
+        if path.ends_with("Chart.yaml") {
+            self.charts.push(parent_dir(&name).into());
+            return Ok(());
+        }
+        let bytes = match read::file(path) {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                self.faulty.push((name, error));
+                return Ok(());
+            }
+        };
         let has = |needle: &str| memchr::memmem::find(&bytes, needle.as_bytes()).is_some();
         let kustomization = is_kustomization_file(&name);
         // The last needle is `apiV` in UTF-16.
@@ -101,14 +148,8 @@ impl Input {
         if !may_be_manifest {
             return Ok(());
         }
-        let is_manifest = |source: &Source| {
-            kustomization
-                || source.stream.roots().any(|root| {
-                    root["kind"].as_str().is_some() && root["apiVersion"].as_str().is_some()
-                })
-        };
         match Source::parse(&*name, bytes) {
-            Ok(source) if is_manifest(&source) => {
+            Ok(source) if kustomization || is_manifest(&source) => {
                 self.push(source, if linked { Role::Linked } else { Role::Found })
             }
             Err(error) if kustomization || !error.to_string().ends_with(yaml::UNRENDERED) => {
@@ -125,6 +166,14 @@ impl Input {
 
     /// All objects. `writing` says that they are to be changed where they are.
     pub fn objects(&self, writing: bool) -> Result<Vec<Object<'_>>> {
+        if let Some(nodes) = &self.built {
+            let objects =
+                nodes.iter().zip(&self.sources).enumerate().map(|(index, (node, source))| Object {
+                    file: (!source.is_built).then_some(&source.name),
+                    ..Object::new(node, Origin { source: index, ..Origin::default() })
+                });
+            return Ok(objects.collect());
+        }
         let mut objects = Vec::new();
         for (index, (source, &role)) in self.sources.iter().zip(&self.roles).enumerate() {
             for mut object in objects_in(source, index)? {
@@ -135,6 +184,13 @@ impl Input {
                         "run certwire where it leads",
                     ));
                 }
+                let is_exempt = |namespace: &String| {
+                    let is_placed = !object.kind.is_cluster_scoped() && object.kind != Kind::Other;
+                    !is_placed || object.namespace == namespace
+                };
+                let mut holds = self.context.holds.get(&source.name).into_iter().flatten();
+                let hold = holds.find(|hold| !hold.unless_in.as_ref().is_some_and(is_exempt));
+                object.caveat = object.caveat.or(hold.map(|hold| hold.caveat.clone()));
                 objects.push(object);
             }
         }
@@ -181,6 +237,11 @@ impl Files for Input {
         let path = Some(Path::new(path)).filter(|path| self.is_on_disk() && path.is_file())?;
         String::from_utf8(read::file(path).ok()?).ok()
     }
+}
+
+pub fn is_manifest(source: &Source) -> bool {
+    let mut roots = source.stream.roots();
+    roots.any(|root| root["kind"].as_str().is_some() && root["apiVersion"].as_str().is_some())
 }
 
 /// The path as messages show it, which must also still open the file.

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::images;
 use super::kustomization::{Kustomization, is_within};
 use super::layout::Layout;
 use crate::k8s::Caveat;
 use crate::k8s::{Kind, Object};
-use crate::path::parent_dir;
 use crate::yaml::{self, Node, Stream};
 
 /// A patch that has none of these words leaves TLS alone.
@@ -31,6 +31,8 @@ struct Effect<'a> {
     namespace: &'a str,
     /// The kustomization that sets the namespace.
     moved_by: &'a str,
+    /// Its directory.
+    moved_in: &'a str,
     renamed_by: &'a str,
 }
 
@@ -65,13 +67,17 @@ pub fn auxiliary_files(kustomization: Kustomization) -> Vec<String> {
 fn needs_build(reason: String) -> Caveat {
     Caveat::new(
         reason,
-        "list certwire under `transformers:` there, or run `kustomize \
-         build DIR | certwire overlay --output COMPONENT`",
+        "run `certwire render --in-place --build` on the whole tree, or \
+         `kustomize build DIR | certwire overlay --output COMPONENT`",
     )
 }
 
 /// Gives objects their namespace, or a caveat where their text is not what gets applied.
-pub fn annotate<'a>(layout: &Layout<'a>, objects: &mut Vec<Object<'a>>) {
+pub fn annotate<'a>(
+    layout: &Layout<'a>,
+    objects: &mut Vec<Object<'a>>,
+    is_versioned: &dyn Fn(&str) -> bool,
+) {
     let effects = effects(layout);
     let patches = Patches::new(layout, objects);
     for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_none()) {
@@ -85,6 +91,7 @@ pub fn annotate<'a>(layout: &Layout<'a>, objects: &mut Vec<Object<'a>>) {
             reason = reason.or(touches_tls
                 .then(|| format!("{patcher} patches {object} in ways that may bear on TLS")));
         }
+        let reason = reason.or_else(|| images::replacement(layout, object.node, is_versioned));
         object.caveat = object.caveat.take().or(reason.map(needs_build));
     }
     let generated: Vec<_> =
@@ -145,8 +152,8 @@ fn resolve_namespace<'a>(
         .iter()
         .rfind(|effect| !effect.namespace.is_empty() && !object.kind.is_cluster_scoped())?;
     // A base that names its own namespace can also be applied without the overlay that moves it.
-    let own = parent_dir(effect.moved_by);
-    let always = written.is_empty() || written == effect.namespace || is_within(file, own);
+    let always =
+        written.is_empty() || written == effect.namespace || is_within(file, effect.moved_in);
     if namespaces.len() > 1 || !always {
         return Some(format!("{} moves its objects to another namespace", effect.moved_by));
     }
@@ -175,13 +182,14 @@ fn effects<'a>(layout: &Layout<'a>) -> HashMap<String, BTreeSet<Effect<'a>>> {
             .chain(components.filter_map(|path| layout.kustomizations.get(path.as_str()).copied()))
         {
             if effect.namespace.is_empty() && !layer.node["namespace"].text().is_empty() {
-                (effect.namespace, effect.moved_by) = (layer.node["namespace"].text(), layer.file);
+                (effect.namespace, effect.moved_by) = (layer.node["namespace"].text(), layer.name);
+                effect.moved_in = layer.directory();
             }
             if ["namePrefix", "nameSuffix"]
                 .iter()
                 .any(|field| !layer.node[*field].text().is_empty())
             {
-                effect.renamed_by = layer.file;
+                effect.renamed_by = layer.name;
             }
         }
         pending.extend(kustomization.entries().map(|entry| (entry, effect)));
@@ -218,14 +226,14 @@ impl<'a> Patches<'a> {
                 match bodies {
                     Some(bodies) => bodies.iter().for_each(|body| {
                         patches.record(
-                            kustomization.file,
+                            kustomization.name,
                             &entry["target"],
                             body,
                             touches_tls(body),
                         )
                     }),
                     None => {
-                        patches.record(kustomization.file, &entry["target"], &Node::default(), true)
+                        patches.record(kustomization.name, &entry["target"], &Node::default(), true)
                     }
                 }
             }
@@ -235,7 +243,7 @@ impl<'a> Patches<'a> {
                 .flat_map(|replacement| replacement["targets"].items());
             for target in targets {
                 patches.record(
-                    kustomization.file,
+                    kustomization.name,
                     &target["select"],
                     &Node::default(),
                     touches_tls(&target["fieldPaths"]),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::context::{Context, Layer, Vendors};
 use super::files::Files;
 use super::kustomization::{FILE_NAMES, Kustomization, is_within, join};
 use super::layout::Layout;
@@ -24,33 +25,50 @@ impl<'a> Tree<'a> {
         objects: &mut Vec<Object<'a>>,
         redirects: &[Redirect],
         files: &'a dyn Files,
+        context: &'a Context,
+        is_versioned: &dyn Fn(&str) -> bool,
     ) -> Self {
-        let kustomizations = objects
-            .iter()
-            .filter_map(Kustomization::of)
-            .map(|kustomization| (kustomization.directory(), kustomization))
-            .collect();
-        let mut tree = Self {
-            layout: Layout { files, kustomizations, vendored: HashSet::new() },
-            vendors: Vec::new(),
-            patch_files: HashSet::new(),
-        };
+        let mut tree = Self::of(objects, files, context);
         if tree.layout.kustomizations.is_empty() {
             return tree;
         }
-        tree.find_vendors(objects, redirects);
+        match context.vendors.clone() {
+            Some(Vendors { roots, paths }) => (tree.vendors, tree.layout.vendored) = (roots, paths),
+            None => tree.find_vendors(objects, redirects),
+        }
         tree.patch_files = tree
             .layout
             .kustomizations
             .values()
             .flat_map(|&kustomization| transforms::auxiliary_files(kustomization))
             .collect();
-        transforms::annotate(&tree.layout, objects);
+        transforms::annotate(&tree.layout, objects, is_versioned);
         objects.retain(|object| object.file.is_none_or(|file| !tree.passes_over(file)));
         for object in objects.iter_mut().filter(|object| Kustomization::of(object).is_some()) {
             object.kind = Kind::Kustomization;
         }
         tree
+    }
+
+    fn of(objects: &[Object<'a>], files: &'a dyn Files, context: &'a Context) -> Self {
+        let layers = context.layers.iter();
+        let layers = layers.map(|Layer { file, name, node }| Kustomization { file, name, node });
+        let kustomizations = (objects.iter().filter_map(Kustomization::of).chain(layers))
+            .map(|kustomization| (kustomization.directory(), kustomization))
+            .collect();
+        Self {
+            layout: Layout { files, kustomizations, vendored: HashSet::new() },
+            vendors: Vec::new(),
+            patch_files: HashSet::new(),
+        }
+    }
+
+    /// The vendors' trees among `objects`.
+    pub fn vendors_among(objects: &[Object], redirects: &[Redirect], files: &dyn Files) -> Vendors {
+        let context = Context::default();
+        let mut tree = Tree::of(objects, files, &context);
+        tree.find_vendors(objects, redirects);
+        Vendors { roots: tree.vendors, paths: tree.layout.vendored }
     }
 
     /// Whether a file is a vendor's, a patch or a generator's input.

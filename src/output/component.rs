@@ -1,12 +1,13 @@
 //! A plan as a kustomize Component that needs no plugin.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::file_name::{file_stem, numbered, stem_for};
+use super::delta::{self, Delta, Renaming};
+use super::file_name::{file_stem, numbered};
 use super::patch;
-use crate::k8s::{Install, Kind, Object};
+use crate::k8s::Install;
 use crate::plan::Plan;
 use crate::yaml::{self, Node, node};
 
@@ -22,49 +23,41 @@ pub struct File {
 /// A Component's files, by name.
 pub type Files = BTreeMap<String, File>;
 
-pub fn files(install: &Install, mut plan: Plan) -> Files {
+/// The Component of `certwire overlay`, for a layer that renames nothing.
+pub fn overlay(install: &Install, plan: Plan) -> Files {
+    let header = format!("{HEADER} List this directory under `components:`.\n");
+    files(&Delta::new(install, plan), &Renaming::default(), &header)
+}
+
+/// `renaming` is that of the layer that lists it, and `header` starts its kustomization.
+pub fn files(delta: &Delta, renaming: &Renaming, header: &str) -> Files {
+    let is_secret = |object: &Node| object["kind"].text() == "Secret";
     let mut files = Files::new();
     let (mut resources, mut patches, mut guards) = (IndexSet::new(), Vec::new(), Vec::new());
-    for addition in std::mem::take(&mut plan.additions) {
-        // Resources are loaded before patches delete anything, so a replacement is an edit.
-        if let Some(old) = install.get(addition.kind(), addition.namespace(), addition.name()) {
-            plan.removals.remove(&old.id);
-            plan.edit(old).assign(addition.node);
-            continue;
-        }
-        let name = stem_for(&addition, install) + ".yaml";
+    for (stem, object) in &delta.additions {
+        let name = format!("{stem}.yaml");
         resources.insert(name.clone());
-        let file = files
-            .entry(name)
-            .or_insert(File { text: String::new(), holds_key: addition.holds_key() });
+        let file =
+            files.entry(name).or_insert(File { text: String::new(), holds_key: is_secret(object) });
         file.text += if file.text.is_empty() { "" } else { "---\n" };
-        file.text += &yaml::document(&addition.node);
+        file.text += &yaml::document(&renaming.inner(object));
     }
-    for (&id, draft) in
-        plan.edits.iter().filter(|(id, _)| install[**id].kind != Kind::Kustomization)
-    {
-        let object = &install[id];
-        let stem = file_stem(&format!("{}-{}", object.kind_name(), object.name));
+    for (old, new) in &delta.edits {
+        let stem = file_stem(&format!("{}-{}", old["kind"].text(), renaming.inner_name(old)));
         let name = numbered(&format!("{stem}.patch"), |name| files.contains_key(name));
-        let text = yaml::document(&patch::operations(object.node, draft));
-        files.insert(name.clone(), File { text, holds_key: object.kind == Kind::Secret });
-        let mut target = selector(object);
-        target.set("name", object.name.replace('.', "\\."));
-        patches.push(node!({"path": name, "target": target.to_json()}));
-        guards.push(guard(object));
+        let text = yaml::document(&patch::operations(old, new));
+        files.insert(name.clone(), File { text, holds_key: is_secret(old) });
+        patches.push(node!({"path": name, "target": renaming.target(old).to_json()}));
+        guards.push(guard(&renaming.selector(old)));
     }
-    let mut seen = HashSet::new();
-    for object in
-        plan.removals.iter().map(|&id| &install[id]).filter(|object| seen.insert(object.resource()))
-    {
-        let mut deletion = node!({
-            "$patch": "delete",
-            "apiVersion": object.node["apiVersion"].text(),
-            "kind": object.kind_name(),
-        });
-        deletion.set("metadata", selector(object));
-        deletion.entry("metadata").remove("kind");
-        patches.push(node!({"patch": yaml::document(&deletion)}));
+    for object in &delta.removals {
+        let mut entry =
+            node!({"patch": yaml::document(&delta::deletion(object, &renaming.selector(object)))});
+        // Without a target, a patch must name the namespace that the object has at this point.
+        if renaming.moves {
+            entry.set("target", renaming.target(object));
+        }
+        patches.push(entry);
     }
 
     let mut component = node!({
@@ -83,10 +76,7 @@ pub fn files(install: &Install, mut plan: Plan) -> Files {
             nothing, and fail the build if one is.";
         files.insert(GUARDS.into(), File { text: format!("{why}\n{lines}"), holds_key: false });
     }
-    let text = format!(
-        "{HEADER} List this directory under `components:`.\n{}",
-        yaml::document(&component)
-    );
+    let text = format!("{header}{}", yaml::document(&component));
     files.insert(crate::input::FILE_NAMES[0].into(), File { text, holds_key: false });
     files
 }
@@ -97,21 +87,13 @@ pub fn listed(component: &Node) -> impl Iterator<Item = &str> {
     component["resources"].strings().chain(paths.filter_map(|entry| entry["path"].as_str()))
 }
 
-fn selector(object: &Object) -> Node {
-    let mut selector = node!({"kind": object.kind_name(), "name": object.name});
-    if !object.written_namespace().is_empty() && !object.kind.is_cluster_scoped() {
-        selector.set("namespace", object.written_namespace());
-    }
-    selector
-}
-
 /// A replacement that copies an object's `kind` onto itself. kustomize skips a patch whose target
 /// is gone, but fails on a replacement whose source is.
-fn guard(object: &Object) -> Node {
-    let mut source = selector(object);
+fn guard(selector: &Node) -> Node {
+    let mut source = selector.clone();
     source.set("fieldPath", "kind");
     node!({
         "source": source.to_json(),
-        "targets": [{"select": selector(object).to_json(), "fieldPaths": ["kind"]}],
+        "targets": [{"select": selector.to_json(), "fieldPaths": ["kind"]}],
     })
 }

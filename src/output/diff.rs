@@ -7,8 +7,8 @@ use super::redact::Redactor;
 /// lines belong to a key or a Secret.
 pub fn unified(change: &FileChange, redactor: &Redactor) -> String {
     let path = redactor.text(&change.path.display().to_string());
-    let [(old_label, old), (new_label, new)] = [("a", change.old), ("b", change.new.as_deref())]
-        .map(|(side, text)| match text {
+    let [(old_label, old), (new_label, new)] =
+        [("a", change.old_text()), ("b", change.new.as_deref())].map(|(side, text)| match text {
             Some(text) => (format!("{side}/{path}"), redactor.manifests(text)),
             None => ("/dev/null".into(), String::new()),
         });

@@ -1,6 +1,7 @@
 //! The changes to files that a plan comes to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
@@ -12,22 +13,23 @@ use crate::plan::{Addition, Plan};
 use crate::source::Source;
 use crate::yaml::{self, Encoding};
 
-pub struct FileChange<'a> {
+#[derive(Clone)]
+pub struct FileChange {
     pub path: PathBuf,
-    /// The text before; `None` for a new file.
-    pub old: Option<&'a str>,
+    /// `None` for a new file.
+    pub old: Option<Arc<Source>>,
     /// The text after; `None` deletes the file.
     pub new: Option<String>,
     pub encoding: Encoding,
     pub holds_key: bool,
 }
 
-pub fn in_place<'a>(
-    input: &'a Input,
+pub fn in_place(
+    input: &Input,
     tree: &Tree,
     install: &Install,
     mut plan: Plan,
-) -> Result<Vec<FileChange<'a>>> {
+) -> Result<Vec<FileChange>> {
     let placement = placement::place(input, tree, install, &mut plan);
     let mut changes = Vec::new();
     for (source, rewrites) in input.sources.iter().zip(plan.into_rewrites(install, &input.sources))
@@ -36,7 +38,7 @@ pub fn in_place<'a>(
             let new = (!placement.emptied.contains(source.name.as_str()))
                 .then(|| stream::rewritten(source, &rewrites).map(|text| text.to_string()))
                 .transpose()?;
-            let old = Some(source.stream.text());
+            let old = Some(Arc::clone(source));
             changes.push(FileChange {
                 path: source.name.clone().into(),
                 old,
@@ -63,7 +65,7 @@ pub fn in_place<'a>(
 }
 
 /// The changes that put a Component into `directory`, in place of one generated earlier.
-pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileChange<'static>>> {
+pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileChange>> {
     let index = directory.join(FILE_NAMES[0]);
     let earlier = index
         .exists()
@@ -96,15 +98,24 @@ pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileCh
     changes.extend(files.into_iter().map(|(name, file)| {
         FileChange::new(directory.join(name), Some(file.text), file.holds_key)
     }));
+    for change in changes.iter_mut().filter(|change| change.path.is_file()) {
+        // A file that no longer parses is replaced all the same.
+        let old = Source::parse(change.path.display().to_string(), read::file(&change.path)?);
+        change.old = old.ok().map(Arc::new);
+    }
     Ok(changes)
 }
 
-impl FileChange<'_> {
+impl FileChange {
     fn new(path: PathBuf, new: Option<String>, holds_key: bool) -> Self {
         Self { path, old: None, new, encoding: Encoding::Utf8, holds_key }
     }
 
     pub fn differs(&self) -> bool {
-        self.old != self.new.as_deref()
+        self.old_text() != self.new.as_deref()
+    }
+
+    pub fn old_text(&self) -> Option<&str> {
+        self.old.as_ref().map(|source| source.stream.text())
     }
 }

@@ -2,13 +2,14 @@
 
 pub mod commit;
 pub mod component;
+pub mod delta;
 pub mod diff;
-mod file_name;
+pub mod file_name;
 pub mod files;
 mod patch;
 mod placement;
 pub mod redact;
 pub mod report;
 pub mod resource_list;
-mod rewrites;
+pub mod rewrites;
 pub mod stream;

@@ -1,6 +1,7 @@
 //! A plan as changes to the documents that its objects are written in.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::k8s::{Install, Origin};
 use crate::plan::Plan;
@@ -12,7 +13,7 @@ impl Plan {
     pub fn into_rewrites(
         self,
         install: &Install,
-        sources: &[Source],
+        sources: &[Arc<Source>],
     ) -> Vec<BTreeMap<usize, Rewrite>> {
         let mut rewrites: Vec<BTreeMap<_, Rewrite>> =
             sources.iter().map(|_| BTreeMap::new()).collect();
@@ -54,7 +55,7 @@ impl Plan {
 /// The node at `origin` in the draft of its document.
 pub fn draft_at<'r>(
     rewrites: &'r mut [BTreeMap<usize, Rewrite>],
-    sources: &[Source],
+    sources: &[Arc<Source>],
     origin: &Origin,
 ) -> &'r mut Node {
     let root = &mut rewrites[origin.source].entry(origin.document).or_default().root;

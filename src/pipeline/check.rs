@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::coverage;
 use super::job::{Job, vendor_notices};
 use super::output::{Output, Stdout};
 use crate::error::Result;
-use crate::output::report::{self, Format, GraphFormat, Locator};
+use crate::output::report::{self, Coverage, Diagnostic, Format, GraphFormat, Locator, Position};
 use crate::plan::Notice;
 use crate::topology::Topology;
 
@@ -13,32 +14,56 @@ pub fn check(job: &Job, format: Format) -> Result<Output<'static>> {
     let (tree, install) = job.install(false)?;
     let topology = job.topology(&install);
     let findings = job.findings(&topology)?;
+    let locator = Locator { install: &install, sources: &job.input.sources };
     let unchecked = unchecked_warning(&topology);
-    let failed = job.fails_on(&findings) || (job.config.strict && unchecked.is_some());
-    let notices: Vec<_> = vendor_notices(&tree).chain(unchecked).collect();
-    let report = report::findings(format, &findings, &install, &job.input.sources);
-    let stdout = match format {
+    let mut coverage = coverage::of_stream(locator);
+    coverage.missed.extend(unchecked.iter().map(|warning| coverage::unchecked(job.input, warning)));
+    let notices: Vec<_> = vendor_notices(&tree.vendors).chain(unchecked).collect();
+    let diagnostics = findings
+        .iter()
+        .map(|finding| Diagnostic::new(finding, |place| Position::of(place, locator)));
+    Ok(Output {
+        messages: report::notices(&notices, locator),
+        failed: job.fails_on(&findings) || coverage.fails(job.config.strict),
+        ..findings_report(format, &diagnostics.collect::<Vec<_>>(), &coverage).into()
+    })
+}
+
+pub(super) fn findings_report(
+    format: Format,
+    findings: &[Diagnostic],
+    coverage: &Coverage,
+) -> Stdout {
+    let report = report::findings(format, findings, coverage);
+    match format {
         Format::Json | Format::Sarif => Stdout::Json(report),
         Format::Text | Format::Github => Stdout::Text(report),
-    };
-    Ok(Output {
-        messages: report::notices(
-            &notices,
-            Locator { install: &install, sources: &job.input.sources },
-        ),
-        failed,
-        ..stdout.into()
-    })
+    }
 }
 
 pub fn graph(job: &Job, format: GraphFormat) -> Result<Output<'static>> {
     let (_, install) = job.install(false)?;
     let topology = job.topology(&install);
-    Ok(Stdout::Text(report::graph(format, &topology, &job.findings(&topology)?)).into())
+    let drawing =
+        report::graph(format, &report::marked_graph(&topology, &job.findings(&topology)?));
+    let coverage = coverage::of_stream(Locator { install: &install, sources: &job.input.sources });
+    Ok(graph_report(format, drawing, &coverage, job.config.strict))
+}
+
+pub(super) fn graph_report(
+    format: GraphFormat,
+    drawing: String,
+    coverage: &Coverage,
+    strict: bool,
+) -> Output<'static> {
+    let comment = if format == GraphFormat::Mermaid { "%% " } else { "" };
+    let closing: String =
+        coverage.text().lines().map(|line| format!("{comment}{line}\n")).collect();
+    Output { failed: coverage.fails(strict), ..Stdout::Text(drawing + &closing).into() }
 }
 
 /// The rules skip objects that kustomize will still change, and the user must be told so.
-fn unchecked_warning(topology: &Topology) -> Option<Notice> {
+pub(super) fn unchecked_warning(topology: &Topology) -> Option<Notice> {
     let servers = topology.servers.iter().flat_map(|server| {
         server.service.into_iter().chain(server.backend().map(|backend| backend.workload.object))
     });
@@ -51,6 +76,9 @@ fn unchecked_warning(topology: &Topology) -> Option<Notice> {
             "some webhooks were not checked, because their files are not what is applied",
         );
         let warning = reasons.iter().fold(warning, |warning, reason| warning.with("note", *reason));
-        warning.with("help", "check the build instead: `kustomize build DIR | certwire check`")
+        warning.with(
+            "help",
+            "check the build instead: pass --build, or `kustomize build DIR | certwire check`",
+        )
     })
 }

@@ -8,6 +8,7 @@ use crate::config::{Config, FailOn, Recipe};
 use crate::error::{Error, Result};
 use crate::input::{Input, Tree};
 use crate::k8s::{Install, Kind, Object, secret};
+use crate::output::report::Coverage;
 use crate::pki::mint::Authority;
 use crate::plan::{self, Environment, Outcome};
 use crate::plan::{Notice, Severity};
@@ -22,6 +23,8 @@ pub struct Job<'a> {
     pub(super) config: Config,
     pub(super) recipes: Vec<Recipe>,
     pub(super) redirects: Vec<Redirect>,
+    /// What was examined of the repository, if the input is all its files in one pool.
+    pub coverage: Option<Coverage>,
     ca_files: Option<CaFiles>,
     now: OffsetDateTime,
 }
@@ -41,13 +44,20 @@ impl<'a> Job<'a> {
     ) -> Result<Self> {
         let recipes = recipes::load(&config.recipes)?;
         let redirects = Redirect::all(&config, &recipes);
-        Ok(Self { input, config, recipes, redirects, ca_files, now })
+        Ok(Self { input, config, recipes, redirects, coverage: None, ca_files, now })
     }
 
     /// `writing` says that the objects are to be changed in the files that hold them.
     pub(super) fn install(&self, writing: bool) -> Result<(Tree<'_>, Install<'_>)> {
         let mut objects = self.input.objects(writing)?;
-        let tree = Tree::new(&mut objects, &self.redirects, self.input);
+        let is_versioned = |image: &str| {
+            let bounded = self.recipes.iter().filter(|recipe| recipe.since.is_some());
+            let mut known =
+                bounded.flat_map(|recipe| &recipe.matches).flat_map(|entry| &entry.image);
+            known.any(|known| image.ends_with(known.as_str()))
+        };
+        let input = self.input;
+        let tree = Tree::new(&mut objects, &self.redirects, input, &input.context, &is_versioned);
         self.input.check_faults(&tree)?;
         Ok((tree, Install::new(objects, &self.config.namespace)))
     }
@@ -138,8 +148,8 @@ impl<'a> Job<'a> {
 }
 
 /// Names each vendor's tree that was not examined.
-pub(super) fn vendor_notices(tree: &Tree) -> impl Iterator<Item = Notice> {
-    tree.vendors.iter().map(|root| {
+pub(super) fn vendor_notices(roots: &[String]) -> impl Iterator<Item = Notice> {
+    roots.iter().map(|root| {
         let root = if root.is_empty() { "." } else { root };
         Notice::info(
             None,

@@ -1,10 +1,13 @@
-//! Runs a command on one install. The caller reads the input, the clock and the CA's files
+//! Runs a command on one install, or on each install of a [`repository`].
+//! The caller reads the input, the clock and the CA's files
 //! beforehand, and prints or writes the result afterwards.
 
 mod check;
+mod coverage;
 mod job;
 mod output;
 mod render;
+pub mod repository;
 
 pub use check::{check, graph};
 pub use job::{CaFiles, Job};

@@ -6,19 +6,34 @@ use crate::output::component;
 use crate::output::files::FileChange;
 use crate::yaml::Pieces;
 
+pub const NOT_WRITTEN: &str = "no file was written\n";
+
 #[derive(Default)]
 pub struct Output<'a> {
-    pub stdout: Stdout<'a>,
+    pub stdout: Stdout,
     /// For stderr. It has ANSI styles, and is not yet redacted.
     pub messages: String,
+    /// The last lines of the messages, which say what was examined.
+    pub closing: String,
     pub writes: Writes<'a>,
     /// The exit status is 1.
     pub failed: bool,
 }
 
+impl Output<'_> {
+    /// Shows `changes` in place of making them, and fails if there are any.
+    pub fn show_diff(&mut self, changes: Vec<FileChange>) {
+        if changes.iter().any(FileChange::differs) {
+            self.failed = true;
+            self.messages += NOT_WRITTEN;
+        }
+        self.stdout = Stdout::Diff(changes);
+    }
+}
+
 /// What goes to stdout. The variant decides how it is redacted.
 #[derive(Default)]
-pub enum Stdout<'a> {
+pub enum Stdout {
     #[default]
     Nothing,
     /// Manifests, a schema or a script. It is printed byte for byte, and never redacted.
@@ -28,20 +43,22 @@ pub enum Stdout<'a> {
     /// A report that must still be JSON after redaction.
     Json(String),
     /// Changes to show as a unified diff.
-    Diff(Vec<FileChange<'a>>),
+    Diff(Vec<FileChange>),
 }
 
 #[derive(Default)]
 pub enum Writes<'a> {
     #[default]
     Nothing,
-    Files(Vec<FileChange<'a>>),
+    Files(Vec<FileChange>),
     /// A Component, which replaces any that was generated earlier in the directory.
     Component(&'a Path, component::Files),
+    /// The same, to compare with the directory instead of writing it.
+    ComponentDiff(&'a Path, component::Files),
 }
 
-impl<'a> From<Stdout<'a>> for Output<'a> {
-    fn from(stdout: Stdout<'a>) -> Self {
+impl From<Stdout> for Output<'_> {
+    fn from(stdout: Stdout) -> Self {
         Self { stdout, ..Self::default() }
     }
 }

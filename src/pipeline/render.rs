@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use super::coverage;
 use super::job::{Job, vendor_notices};
-use super::output::{Output, Stdout, Writes};
+use super::output::{NOT_WRITTEN, Output, Stdout, Writes};
 use crate::config::Mode;
 use crate::error::Result;
 use crate::input::resource_list;
-use crate::output::files::{self, FileChange};
+use crate::output::files;
 use crate::output::redact::Redactor;
 use crate::output::report::Locator;
 use crate::output::{self, component, report, stream};
@@ -20,6 +21,8 @@ pub enum Destination<'a> {
     Diff,
     InPlace,
     Component(&'a Path),
+    /// Compares a Component with the one in the directory.
+    ComponentDiff(&'a Path),
 }
 
 /// `explains` adds each conclusion and action to the messages.
@@ -27,7 +30,7 @@ pub enum Destination<'a> {
 /// `redactor` is for the `results` of a ResourceList: they are messages, but they leave inside
 /// the data, where the caller cannot redact them.
 pub fn render<'a>(
-    job: &Job<'a>,
+    job: &Job,
     destination: Destination<'a>,
     explains: bool,
     redactor: &Redactor,
@@ -46,7 +49,7 @@ pub fn render<'a>(
             || (is_function && install.objects().iter().any(|object| object.file.is_some()));
         outcome = job.plan(&topology, &job.environment(&install, is_saved)?);
         let redirected = overlay_paths::rewrite(&tree, &install, &job.redirects, &mut outcome.plan);
-        outcome.notices.extend(redirected.into_iter().chain(vendor_notices(&tree)));
+        outcome.notices.extend(redirected.into_iter().chain(vendor_notices(&tree.vendors)));
     }
     let Outcome { mut plan, reports, notices, incomplete } = outcome;
     if destination == Destination::Stdout && !is_function {
@@ -67,6 +70,12 @@ pub fn render<'a>(
     } else if notices.is_empty() && !is_function {
         output.messages += "nothing to change\n";
     }
+    if !is_function {
+        let in_stream = coverage::of_stream(locator);
+        let coverage = job.coverage.as_ref().unwrap_or(&in_stream);
+        output.closing = coverage.text();
+        output.failed |= coverage.fails(job.config.strict);
+    }
     match destination {
         Destination::Stdout if is_function => {
             let results = report::results(&notices, &findings, locator);
@@ -78,23 +87,17 @@ pub fn render<'a>(
             }
         }
         Destination::Stdout => output.stdout = Stdout::Data(stream::render(input, &install, plan)?),
-        Destination::Diff => {
-            let changes = files::in_place(input, &tree, &install, plan)?;
-            if changes.iter().any(FileChange::differs) {
-                output.failed = true;
-                output.messages += NOT_WRITTEN;
-            }
-            output.stdout = Stdout::Diff(changes);
+        Destination::Diff => output.show_diff(files::in_place(input, &tree, &install, plan)?),
+        Destination::ComponentDiff(directory) => {
+            output.writes = Writes::ComponentDiff(directory, component::overlay(&install, plan));
         }
         _ if output.failed || only_checks => output.messages += NOT_WRITTEN,
         Destination::InPlace => {
             output.writes = Writes::Files(files::in_place(input, &tree, &install, plan)?);
         }
         Destination::Component(directory) => {
-            output.writes = Writes::Component(directory, component::files(&install, plan));
+            output.writes = Writes::Component(directory, component::overlay(&install, plan));
         }
     }
     Ok(output)
 }
-
-const NOT_WRITTEN: &str = "no file was written\n";

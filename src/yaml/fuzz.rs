@@ -102,6 +102,7 @@ impl Choices<'_> {
         }
         let followed_by = (self.below(8) == 7).then(|| node!({"new": self.value().to_json()}));
         Rewrite {
+            block_scalars: false,
             root: Some(root),
             remove: self.below(8) == 7,
             followed_by: Vec::from_iter(followed_by),

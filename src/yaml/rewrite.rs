@@ -19,6 +19,9 @@ pub struct Rewrite {
     pub remove: bool,
     /// New documents to write after it.
     pub followed_by: Vec<Node>,
+    /// New text of several lines is written with `|`. The rewrite then fails if what follows in
+    /// the document would become part of that text.
+    pub block_scalars: bool,
 }
 
 impl Stream {
@@ -35,7 +38,8 @@ impl Stream {
         let mut indent_lists = None;
         // A text that lacks a final line break keeps lacking it, unless its end was rewritten.
         let mut may_omit_last_break = true;
-        for (&index, Rewrite { root, remove, followed_by }) in rewrites {
+        for (&index, &Rewrite { ref root, ref remove, ref followed_by, block_scalars }) in rewrites
+        {
             let (old, extent) = (self.root(index), self.extent(index));
             output.push(&self.lines, copied..extent.start);
             // A byte order mark before the next `---` is valid only while this document is empty.
@@ -45,7 +49,7 @@ impl Stream {
             let indent_lists =
                 self.indents_lists(old).unwrap_or_else(|| *indent_lists.get_or_insert_with(usual));
             let emitter =
-                Emitter { indent_lists, json: self.looks_like_json(index), block_scalars: false };
+                Emitter { indent_lists, json: self.looks_like_json(index), block_scalars };
 
             let mut opened = false;
             match root {

@@ -139,7 +139,7 @@ fn two_overlays_are_never_one_install() {
 
 #[test]
 fn an_error_or_strict_writes_nothing() {
-    is_left(&repo(&[("app/broken.yaml", "apiVersion: v1\nkind: [\n")]), &["app/broken.yaml:"]);
+    is_left(&repo(&[("app/setup.yaml", "apiVersion: v1\nkind: [\n")]), &["app/setup.yaml:"]);
     let repo = repo(&[("other.yaml", &WEBHOOK.swap("shop", "depot"))]);
     let before = repo.files();
     assert_eq!(

@@ -11,6 +11,7 @@ mod tests;
 mod tokens;
 mod values;
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use serde_json::Value;
@@ -29,9 +30,15 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    pub fn new(sources: &[Source]) -> Self {
-        let roots = || sources.iter().flat_map(|source| source.stream.roots());
-        Self { values: KnownValues::new(secrets::values(roots()), &secrets::names(roots())) }
+    pub fn new(sources: &[impl Borrow<Source>]) -> Self {
+        Self::of(
+            &sources.iter().flat_map(|source| source.borrow().stream.roots()).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn of(objects: &[&Node]) -> Self {
+        let all = || objects.iter().copied();
+        Self { values: KnownValues::new(secrets::values(all()), &secrets::names(all())) }
     }
 
     /// Redacts a message or a report. Its lines and ANSI styles stay.

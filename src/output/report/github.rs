@@ -1,33 +1,44 @@
 //! Findings as workflow commands, which GitHub Actions shows as annotations.
 
+use super::coverage::{Coverage, Group, Status};
+use super::diagnostic::Diagnostic;
 use super::escape::printable;
-use super::location::Locator;
 use super::text;
+use crate::input::read::STDIN;
 use crate::plan::Severity;
-use crate::rules::Finding;
 
-pub fn report(findings: &[Finding], locator: Locator) -> String {
-    let commands = findings.iter().map(|finding| command(finding, locator));
-    commands.collect::<String>() + &text::count(findings)
+pub fn report(findings: &[Diagnostic], coverage: &Coverage) -> String {
+    let groups = coverage.groups();
+    let commands = findings.iter().map(command).chain(groups.iter().map(missed));
+    let tally = coverage.tally().map(|tally| tally + "\n").unwrap_or_default();
+    commands.collect::<String>() + &text::closing(findings, coverage) + &tally
 }
 
-fn command(finding: &Finding, locator: Locator) -> String {
+fn command(finding: &Diagnostic) -> String {
     let level = if finding.severity == Severity::Info { "notice" } else { finding.severity.name() };
-    let location = locator.locate(&finding.place);
-    let mut properties = String::new();
-    if !location.is_stdin() {
-        let file = data(location.file()).replace(':', "%3A").replace(',', "%2C");
-        let column = location.column.map(|column| format!("col={column},")).unwrap_or_default();
-        properties = format!("file={file},line={},{column}", location.line);
-    }
+    let properties = properties(&finding.place.file, finding.place.line, finding.place.column);
     let mut lines = vec![data(&finding.message)];
     lines.extend(
-        finding
-            .places()
-            .map(|place| data(&format!("{}: {}", locator.install[place.object], place.label))),
+        finding.positions().map(|place| data(&format!("{}: {}", place.object, place.label))),
     );
-    lines.extend(format!("help: {}", finding.help()).lines().map(data));
+    lines.extend(finding.installs.iter().map(|install| data(&format!("in: {install}"))));
+    lines.extend(format!("help: {}", finding.help).lines().map(data));
     format!("::{level} {properties}title={}::{}\n", finding.rule.name, lines.join("%0A"))
+}
+
+fn missed(group: &Group) -> String {
+    let level = if group.status == Status::Failed { "error" } else { "warning" };
+    let properties = properties(&group.first.file, group.first.line, None);
+    format!("::{level} {properties}title=not examined::{}\n", data(&group.sentence))
+}
+
+fn properties(file: &str, line: usize, column: Option<usize>) -> String {
+    if file == STDIN {
+        return String::new();
+    }
+    let file = data(file).replace(':', "%3A").replace(',', "%2C");
+    let column = column.map(|column| format!("col={column},")).unwrap_or_default();
+    format!("file={file},line={line},{column}")
 }
 
 /// One line of text that cannot end the command or start another.

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::location::Locator;
-use crate::rules::{Finding, Place};
+use super::coverage::Coverage;
+use super::diagnostic::{Diagnostic, Position};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -13,41 +13,45 @@ struct Entry<'a> {
     severity: &'a str,
     message: &'a str,
     #[serde(flatten)]
-    place: Position<'a>,
-    related: Vec<Position<'a>>,
+    place: Place<'a>,
+    related: Vec<Place<'a>>,
     fixed_by_render: bool,
     help: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    installs: &'a [String],
 }
 
 #[derive(Serialize)]
-struct Position<'a> {
-    resource: String,
-    file: String,
+struct Place<'a> {
+    resource: &'a str,
+    file: &'a str,
     line: usize,
     column: Option<usize>,
     label: &'a str,
 }
 
-pub fn report(findings: &[Finding], locator: Locator) -> String {
+pub fn report(findings: &[Diagnostic], coverage: &Coverage) -> String {
     let entries = findings.iter().map(|finding| Entry {
         rule: finding.rule.name,
         severity: finding.severity.name(),
         message: &finding.message,
-        place: position(&finding.place, locator),
-        related: finding.related.iter().map(|place| position(place, locator)).collect(),
+        place: place(&finding.place),
+        related: finding.related.iter().map(place).collect(),
         fixed_by_render: finding.fixed_by_render,
-        help: finding.help(),
+        help: &finding.help,
+        installs: &finding.installs,
     });
-    format!("{:#}\n", json!({"findings": entries.collect::<Vec<_>>()}))
+    let mut report = json!({"findings": entries.collect::<Vec<_>>()});
+    if !coverage.is_empty() {
+        report["examined"] = json!(coverage.examined);
+        report["notExamined"] = json!(coverage.missed);
+        report["unbuiltFiles"] = json!(coverage.unbuilt_files);
+        report["summary"] = coverage.text().lines().collect();
+    }
+    format!("{report:#}\n")
 }
 
-fn position<'a>(place: &'a Place, locator: Locator) -> Position<'a> {
-    let location = locator.locate(place);
-    Position {
-        resource: location.object.resource(),
-        file: location.file().into(),
-        line: location.line,
-        column: location.column,
-        label: &place.label,
-    }
+fn place(position: &Position) -> Place<'_> {
+    let Position { resource, file, line, column, label, .. } = position;
+    Place { resource, file, line: *line, column: *column, label }
 }

@@ -1,5 +1,8 @@
 //! From a place in an object to a file, a line and a column.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use crate::evidence::{Evidence, Witness};
 use crate::input::resource_list;
 use crate::k8s::{Install, Object};
@@ -13,7 +16,7 @@ const MAX_COLUMN_BYTES: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct Locator<'a> {
     pub install: &'a Install<'a>,
-    pub sources: &'a [Source],
+    pub sources: &'a [Arc<Source>],
 }
 
 pub struct Location<'a> {
@@ -31,8 +34,11 @@ impl<'a> Locator<'a> {
         let place = match *witness {
             Witness::Recipe(ref name) => format!("recipe {name}"),
             Witness::Configuration => "configuration".into(),
-            // The lines of a ResourceList are its host's, and not those of the user's file.
-            Witness::Object { id, .. } if self.is_resource_list() => {
+            // The lines of a ResourceList or of a build are not those of the user's file.
+            Witness::Object { id, .. }
+                if self.is_resource_list()
+                    || self.sources[self.install[id].origin.source].is_built =>
+            {
                 let object = &self.install[id];
                 object.file.map_or_else(|| object.to_string(), |file| format!("{object} ({file})"))
             }
@@ -50,23 +56,22 @@ impl<'a> Locator<'a> {
 
     pub fn locate(self, place: &Place) -> Location<'a> {
         let object = &self.install[place.object];
-        let source = &self.sources[object.origin.source];
-        let (line, bytes) = source.stream.line(place.span.start);
-        let before = source.stream.text().get(bytes.start..place.span.start);
-        let column = before
-            .filter(|text| text.len() <= MAX_COLUMN_BYTES)
-            .map(|text| text.chars().count() + 1);
-        Location { object, source, line, column }
+        Location::new(object, &self.sources[object.origin.source], &place.span)
     }
 }
 
-impl Location<'_> {
+impl<'a> Location<'a> {
+    pub fn new(object: &'a Object<'a>, source: &'a Source, span: &Range<usize>) -> Self {
+        let (line, bytes) = source.stream.line(span.start);
+        let before = source.stream.text().get(bytes.start..span.start);
+        let column = before
+            .filter(|text| text.len() <= MAX_COLUMN_BYTES)
+            .map(|text| text.chars().count() + 1);
+        Self { object, source, line, column }
+    }
+
     /// The file as code hosts name it, without a leading `./`.
     pub fn file(&self) -> &str {
         self.source.name.strip_prefix("./").unwrap_or(&self.source.name)
-    }
-
-    pub fn is_stdin(&self) -> bool {
-        self.source.name == "<stdin>"
     }
 }

@@ -1,5 +1,7 @@
 //! Findings, notices and the topology, written for people and for other programs.
 
+pub mod coverage;
+mod diagnostic;
 mod escape;
 mod excerpt;
 mod explain;
@@ -12,16 +14,15 @@ mod notices;
 mod sarif;
 mod text;
 
+pub use coverage::Coverage;
+pub use diagnostic::{Diagnostic, Position};
+pub use escape::{detail, printable};
 pub use explain::explanation;
-pub use graph::{GraphFormat, graph};
+pub use graph::{GraphFormat, graph, graphs, marked_graph};
 pub use krm::results;
-pub use location::Locator;
-pub use notices::notices;
+pub use location::{Location, Locator};
+pub use notices::{general_notices, notices};
 pub use text::brief;
-
-use crate::k8s::Install;
-use crate::rules::Finding;
-use crate::source::Source;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,17 +37,11 @@ pub enum Format {
 }
 
 /// The report of `check`. Text always has ANSI styles, for the caller to strip.
-pub fn findings(
-    format: Format,
-    findings: &[Finding],
-    install: &Install,
-    sources: &[Source],
-) -> String {
-    let locator = Locator { install, sources };
+pub fn findings(format: Format, findings: &[Diagnostic], coverage: &Coverage) -> String {
     match format {
-        Format::Text => text::report(findings, locator),
-        Format::Json => json::report(findings, locator),
-        Format::Sarif => sarif::report(findings, locator),
-        Format::Github => github::report(findings, locator),
+        Format::Text => text::report(findings, coverage),
+        Format::Json => json::report(findings, coverage),
+        Format::Sarif => sarif::report(findings, coverage),
+        Format::Github => github::report(findings, coverage),
     }
 }

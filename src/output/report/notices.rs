@@ -4,6 +4,7 @@ use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_WARNING_STYLE};
 
 use super::escape::{detail, printable};
 use super::location::Locator;
+use crate::k8s::Install;
 use crate::plan::{Notice, Severity};
 
 /// The text always has ANSI styles, for the caller to strip.
@@ -27,6 +28,11 @@ pub fn notices(notices: &[Notice], locator: Locator) -> String {
         text += &details(notice, locator);
     }
     text
+}
+
+/// The same for notices that are about no object.
+pub fn general_notices(general: &[Notice]) -> String {
+    notices(general, Locator { install: &Install::new(Vec::new(), ""), sources: &[] })
 }
 
 /// The lines below a notice's message: its evidence, then the rest.

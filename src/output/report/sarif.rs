@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::coverage::{Coverage, Status};
+use super::diagnostic::{Diagnostic, Position};
 use super::escape::printable;
-use super::location::{Location, Locator};
 use crate::plan::Severity;
-use crate::rules::{self, Finding, Place, Rule};
+use crate::rules::{self, Rule};
 
-pub fn report(findings: &[Finding], locator: Locator) -> String {
-    let log = json!({
+pub fn report(findings: &[Diagnostic], coverage: &Coverage) -> String {
+    let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
@@ -18,10 +19,29 @@ pub fn report(findings: &[Finding], locator: Locator) -> String {
                 "rules": rules::all().map(descriptor).collect::<Vec<_>>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "results": findings.iter().map(|finding| result(finding, locator)).collect::<Vec<_>>(),
+            "results": findings.iter().map(result).collect::<Vec<_>>(),
         }],
     });
+    if !coverage.is_empty() {
+        log["runs"][0]["invocations"] = json!([invocation(coverage)]);
+    }
     format!("{log:#}\n")
+}
+
+fn invocation(coverage: &Coverage) -> Value {
+    let notification =
+        |level, text: &str| json!({"level": level, "message": message(&printable(text))});
+    let missed = coverage.groups().into_iter().map(|group| {
+        notification(
+            if group.status == Status::Failed { "error" } else { "warning" },
+            &group.sentence,
+        )
+    });
+    let tally = coverage.tally().map(|tally| notification("note", &tally));
+    json!({
+        "executionSuccessful": !coverage.fails(false),
+        "toolExecutionNotifications": tally.into_iter().chain(missed).collect::<Vec<_>>(),
+    })
 }
 
 fn descriptor(rule: &Rule) -> Value {
@@ -34,9 +54,9 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-fn result(finding: &Finding, locator: Locator) -> Value {
+fn result(finding: &Diagnostic) -> Value {
     let related = finding.related.iter().enumerate().map(|(id, place)| {
-        let mut location = location(place, locator);
+        let mut location = location(place);
         location["id"] = id.into();
         location
     });
@@ -44,8 +64,8 @@ fn result(finding: &Finding, locator: Locator) -> Value {
         "ruleId": finding.rule.name,
         "ruleIndex": rules::all().position(|rule| rule.name == finding.rule.name),
         "level": level(finding.severity),
-        "message": message(&format!("{}\nhelp: {}", printable(&finding.message), finding.help())),
-        "locations": [location(&finding.place, locator)],
+        "message": message(&format!("{}\nhelp: {}", printable(&finding.message), finding.help)),
+        "locations": [location(&finding.place)],
         "relatedLocations": related.collect::<Vec<_>>(),
         "properties": {"fixedByRender": finding.fixed_by_render},
     })
@@ -61,21 +81,19 @@ fn message(text: &str) -> Value {
     json!({"text": escapes.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))})
 }
 
-fn location(place: &Place, locator: Locator) -> Value {
-    let location = locator.locate(place);
-    let resource = location.object.resource();
+fn location(place: &Position) -> Value {
     json!({
         "physicalLocation": {
-            "artifactLocation": {"uri": uri(&location)},
-            "region": {"startLine": location.line, "startColumn": location.column.unwrap_or(1)},
+            "artifactLocation": {"uri": uri(place)},
+            "region": {"startLine": place.line, "startColumn": place.column.unwrap_or(1)},
         },
-        "logicalLocations": [{"fullyQualifiedName": resource, "kind": "resource"}],
+        "logicalLocations": [{"fullyQualifiedName": place.resource, "kind": "resource"}],
         "message": message(&printable(&place.label)),
     })
 }
 
-fn uri(location: &Location) -> String {
-    let path = if location.is_stdin() { "stdin" } else { location.file() };
+fn uri(place: &Position) -> String {
+    let path = if place.is_stdin() { "stdin" } else { &place.file };
     let encoded = path.bytes().map(|byte| match char::from(byte) {
         std::path::MAIN_SEPARATOR => "/".into(),
         c if c.is_ascii_alphanumeric() || "-._~/".contains(c) => c.to_string(),

@@ -2,51 +2,56 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::coverage::Coverage;
+use super::diagnostic::{Diagnostic, Position};
 use super::escape::{detail, printable};
-use super::excerpt::{Excerpt, excerpt};
-use super::location::Locator;
+use super::excerpt::Excerpt;
 use crate::k8s::Install;
 use crate::plan::Severity;
-use crate::rules::{Finding, Place};
+use crate::rules::Finding;
 
-pub fn report(findings: &[Finding], locator: Locator) -> String {
+pub fn report(findings: &[Diagnostic], coverage: &Coverage) -> String {
     let renderer = Renderer::styled();
-    let each = findings.iter().map(|finding| renderer.render(&[group(finding, locator)]) + "\n\n");
-    each.collect::<String>() + &count(findings)
+    let each = findings.iter().map(|finding| renderer.render(&[group(finding)]) + "\n\n");
+    each.collect::<String>() + &closing(findings, coverage) + &coverage.text()
 }
 
-fn group(finding: &Finding, locator: Locator) -> Group<'static> {
+fn group(finding: &Diagnostic) -> Group<'_> {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Info => Level::INFO,
     };
     let title = level.primary_title(printable(&finding.message)).id(finding.rule.name);
-    let mut group =
-        show(Group::with_title(title), &finding.place, AnnotationKind::Primary, locator);
+    let mut group = show(Group::with_title(title), &finding.place, AnnotationKind::Primary);
     for place in &finding.related {
-        group = show(group, place, AnnotationKind::Context, locator);
+        // All places in a chart are shown at its release, and one snippet of that is enough.
+        let is_again = !finding.installs.is_empty()
+            && (&place.file, place.line, place.column)
+                == (&finding.place.file, finding.place.line, finding.place.column);
+        group = match is_again {
+            true => group.element(Level::NOTE.message(printable(&place.label))),
+            false => show(group, place, AnnotationKind::Context),
+        };
     }
-    let help: Vec<_> = finding.help().lines().map(printable).collect();
+    if !finding.installs.is_empty() {
+        let installs = printable(&format!("in {}", finding.installs.join(", ")));
+        group = group.element(Level::NOTE.message(installs));
+    }
+    let help: Vec<_> = finding.help.lines().map(printable).collect();
     group.element(Level::HELP.message(help.join("\n")))
 }
 
-fn show(
-    group: Group<'static>,
-    place: &Place,
-    kind: AnnotationKind,
-    locator: Locator,
-) -> Group<'static> {
-    let (location, label) = (locator.locate(place), printable(&place.label));
-    let path = printable(location.file());
-    match excerpt(&location, &place.span) {
+fn show<'a>(group: Group<'a>, place: &'a Position, kind: AnnotationKind) -> Group<'a> {
+    let (path, label) = (printable(&place.file), printable(&place.label));
+    match &place.excerpt {
         Some(Excerpt { text, span }) => {
-            let snippet = Snippet::source(text).path(path).line_start(location.line);
-            group.element(snippet.annotation(kind.span(span).label(label)))
+            let snippet = Snippet::source(text).path(path).line_start(place.line);
+            group.element(snippet.annotation(kind.span(span.clone()).label(label)))
         }
         None => group
-            .element(Origin::path(path).line(location.line))
-            .element(Level::NOTE.message(printable(&format!("{}: {label}", location.object)))),
+            .element(Origin::path(path).line(place.line))
+            .element(Level::NOTE.message(printable(&format!("{}: {label}", place.object)))),
     }
 }
 
@@ -64,20 +69,30 @@ pub fn brief(findings: &[Finding], install: &Install) -> String {
         }
         text += &detail("help", finding.help());
     }
-    text + &count(findings)
+    let all: Vec<_> =
+        findings.iter().map(|finding| (finding.severity, finding.fixed_by_render)).collect();
+    text + &count(&all, &Coverage::default())
 }
 
-/// The closing line, such as `2 errors, 1 warning`.
-pub fn count(findings: &[Finding]) -> String {
+/// The line after the findings, such as `2 errors, 1 warning`.
+pub fn closing(findings: &[Diagnostic], coverage: &Coverage) -> String {
+    let all: Vec<_> =
+        findings.iter().map(|finding| (finding.severity, finding.fixed_by_render)).collect();
+    count(&all, coverage)
+}
+
+/// Each finding is its severity, and whether a render fixes it.
+fn count(findings: &[(Severity, bool)], coverage: &Coverage) -> String {
     let counted = [Severity::Error, Severity::Warning, Severity::Info].map(|severity| {
-        let count = findings.iter().filter(|finding| finding.severity == severity).count();
+        let count = findings.iter().filter(|finding| finding.0 == severity).count();
         let plural = if count == 1 || severity == Severity::Info { "" } else { "s" };
         (count > 0).then(|| format!("{count} {}{plural}", severity.name()))
     });
     let counts = counted.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    match findings.iter().filter(|finding| finding.fixed_by_render).count() {
-        _ if findings.is_empty() => "no findings\n".into(),
+    match findings.iter().filter(|(_, is_fixed)| *is_fixed).count() {
+        _ if findings.is_empty() && coverage.missed.is_empty() => "no findings\n".into(),
+        _ if findings.is_empty() => "nothing was found, but not everything was examined\n".into(),
         0 => format!("{counts}\n"),
-        fixed => format!("{counts}; `certwire render` fixes {fixed}\n"),
+        fixed => format!("{counts}; `{}` fixes {fixed}\n", coverage.render_command()),
     }
 }

@@ -48,7 +48,11 @@ fn addition_in_the_style_of_the_text() {
 #[test]
 fn a_document_gives_way_to_others() {
     let followed_by = vec![node!({"k": "v\nw\n"}), node!({"l": 1})];
-    let output = rewritten("\u{feff}a: 1\n", 0, Rewrite { root: None, remove: true, followed_by });
+    let output = rewritten(
+        "\u{feff}a: 1\n",
+        0,
+        Rewrite { block_scalars: false, root: None, remove: true, followed_by },
+    );
     assert_eq!(output, "\u{feff}---\nk: |\n  v\n  w\n---\nl: 1\n");
 }
 

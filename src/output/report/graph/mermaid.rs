@@ -2,12 +2,30 @@
 
 use super::model::Graph;
 
+const HEAD: &str = "flowchart LR\n";
+const CLASSES: &str = "  classDef error stroke:#d1242f,stroke-width:3px\n  \
+    classDef warning stroke:#bf8700,stroke-width:3px\n";
+
 pub(super) fn draw(graph: &Graph) -> String {
-    let mut text = String::from("flowchart LR\n");
+    format!("{HEAD}{}{CLASSES}", body(graph, "n"))
+}
+
+pub(super) fn draw_several(graphs: &[(String, Graph)]) -> String {
+    let each = graphs.iter().enumerate().map(|(index, (title, graph))| {
+        let body = body(graph, &format!("g{index}n"));
+        format!("  subgraph g{index}[\"{}\"]\n{body}  end\n", escape(title))
+    });
+    format!("{HEAD}{}{CLASSES}", each.collect::<String>())
+}
+
+/// `id` starts the identifier of each vertex.
+fn body(graph: &Graph, id: &str) -> String {
+    let mut text = String::new();
     for (index, vertex) in graph.vertices.iter().enumerate() {
         let lines: Vec<_> = std::iter::once(escape(&vertex.label)).chain(vertex.marks()).collect();
         let class = vertex.faults.last().map(|(severity, _)| format!(":::{}", severity.name()));
-        text += &format!("  n{index}[\"{}\"]{}\n", lines.join("<br>"), class.unwrap_or_default());
+        text +=
+            &format!("  {id}{index}[\"{}\"]{}\n", lines.join("<br>"), class.unwrap_or_default());
     }
     for (index, vertex) in graph.vertices.iter().enumerate() {
         for link in &vertex.links {
@@ -15,11 +33,10 @@ pub(super) fn draw(graph: &Graph) -> String {
                 Some(why) => ("-.-x", format!("{}<br>broken: {}", link.relation, escape(why))),
                 None => ("-->", link.relation.into()),
             };
-            text += &format!("  n{index} {arrow}|\"{label}\"| n{}\n", link.to);
+            text += &format!("  {id}{index} {arrow}|\"{label}\"| {id}{}\n", link.to);
         }
     }
-    text + "  classDef error stroke:#d1242f,stroke-width:3px\n  \
-            classDef warning stroke:#bf8700,stroke-width:3px\n"
+    text
 }
 
 /// Writes as an entity code whatever Mermaid, Markdown or HTML could take for syntax.

@@ -1,0 +1,4 @@
+namespace: library
+nameSuffix: -test
+resources:
+  - ../base

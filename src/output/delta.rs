@@ -1,0 +1,179 @@
+//! A plan as whole objects, and the patches that make it in a layer of kustomize.
+
+use std::collections::{HashMap, HashSet};
+
+use super::file_name::stem_for;
+use super::patch;
+use crate::k8s::{INJECT_CA_FROM, Install, Kind};
+use crate::plan::Plan;
+use crate::yaml::{self, Node, node};
+
+#[derive(Clone, Default)]
+pub struct Delta {
+    /// Each with the stem of the file that it belongs in.
+    pub additions: Vec<(String, Node)>,
+    /// Each object before and after.
+    pub edits: Vec<(Node, Node)>,
+    pub removals: Vec<Node>,
+}
+
+impl Delta {
+    pub fn new(install: &Install, mut plan: Plan) -> Self {
+        let mut additions = Vec::new();
+        for addition in std::mem::take(&mut plan.additions) {
+            // Resources are loaded before patches delete anything, so a replacement is an edit.
+            match install.get(addition.kind(), addition.namespace(), addition.name()) {
+                Some(old) => {
+                    plan.removals.remove(&old.id);
+                    plan.edit(old).assign(addition.node);
+                }
+                None => additions.push((stem_for(&addition, install), addition.node)),
+            }
+        }
+        // One patch reaches all copies of an object.
+        let mut seen = HashSet::new();
+        let mut is_new =
+            |id| install[id].kind != Kind::Kustomization && seen.insert(install[id].resource());
+        let edits = plan.edits.into_iter().filter(|(id, _)| is_new(*id));
+        let edits = edits.map(|(id, draft)| (install[id].node.clone(), draft)).collect();
+        let removals = plan.removals.into_iter().filter(|id| is_new(*id));
+        Self { additions, edits, removals: removals.map(|id| install[id].node.clone()).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.additions.is_empty() && self.edits.is_empty() && self.removals.is_empty()
+    }
+
+    /// The objects that it edits or removes, as they are before.
+    pub fn targets(&self) -> impl Iterator<Item = &Node> {
+        self.edits.iter().map(|(old, _)| old).chain(&self.removals)
+    }
+
+    /// Entries for a list of `patches`, each of which starts with `comment`.
+    pub fn patches(&self, renaming: &Renaming, comment: &str) -> Vec<Node> {
+        let edits = self.edits.iter().map(|(old, new)| (old, patch::operations(old, new)));
+        let deletions =
+            self.removals.iter().map(|old| (old, deletion(old, &renaming.selector(old))));
+        let entry = |(old, patch): (&Node, Node)| node!({"target": renaming.target(old).to_json(), "patch": format!("{comment}{}", yaml::document(&patch))});
+        edits.chain(deletions).map(entry).collect()
+    }
+
+    /// The same change, with each new object under the name that it has once `renaming` has run.
+    pub fn renamed(&self, renaming: &Renaming) -> Self {
+        let names: HashMap<_, _> = (self.additions.iter())
+            .map(|(_, node)| {
+                (
+                    name(node),
+                    format!("{}{}{}", renaming.prefix, renaming.inner_name(node), renaming.suffix),
+                )
+            })
+            .filter(|(old, new)| old != new)
+            .collect();
+        let rename = |node: &mut Node, path: &[&str]| {
+            let written = path.iter().fold(&*node, |node, key| &node[*key]).text();
+            let (namespace, old) = written.split_at(written.find('/').map_or(0, |at| at + 1));
+            if let Some(new) = names.get(old).map(|new| format!("{namespace}{new}")) {
+                path.iter().fold(node, |node, key| node.entry(key)).assign(new);
+            }
+        };
+        let mut delta = self.clone();
+        delta.additions.iter_mut().for_each(|(_, node)| rename(node, &["metadata", "name"]));
+        for node in delta
+            .additions
+            .iter_mut()
+            .map(|(_, node)| node)
+            .chain(delta.edits.iter_mut().map(|(_, new)| new))
+        {
+            rename(node, &["spec", "issuerRef", "name"]);
+            rename(node, &["roleRef", "name"]);
+            rename(node, &["metadata", "annotations", INJECT_CA_FROM]);
+        }
+        delta
+    }
+}
+
+/// What a layer does to names after its Components and patches have run.
+#[derive(Default)]
+pub struct Renaming {
+    pub prefix: String,
+    pub suffix: String,
+    /// The namespace that it gives all objects, or empty.
+    pub namespace: String,
+    /// An object's namespace may still be another than its last.
+    pub moves: bool,
+    /// Generated ConfigMaps and Secrets do not have the hash in their names yet.
+    pub hashes: bool,
+}
+
+impl Renaming {
+    /// That of a kustomization.
+    pub fn of(kustomization: &Node) -> Self {
+        Self {
+            prefix: kustomization["namePrefix"].text().into(),
+            suffix: kustomization["nameSuffix"].text().into(),
+            namespace: kustomization["namespace"].text().into(),
+            moves: !kustomization["namespace"].text().is_empty(),
+            hashes: true,
+        }
+    }
+
+    /// The name that an object has inside the layer.
+    pub fn inner_name<'n>(&self, object: &'n Node) -> &'n str {
+        let name = match object["kind"].text() {
+            "CustomResourceDefinition" | "APIService" | "Namespace" => return name(object),
+            "ConfigMap" | "Secret" if self.hashes => without_hash(name(object)),
+            _ => name(object),
+        };
+        let name = name.strip_prefix(&self.prefix).unwrap_or(name);
+        name.strip_suffix(&self.suffix).unwrap_or(name)
+    }
+
+    /// A new object as it is written inside the layer.
+    pub fn inner(&self, object: &Node) -> Node {
+        let mut inner = object.clone();
+        inner.entry("metadata").set("name", self.inner_name(object));
+        // kustomize stops following a reference into a namespace once any object is written in it.
+        if object["metadata"]["namespace"].text() == self.namespace {
+            inner.entry("metadata").remove("namespace");
+        }
+        inner
+    }
+
+    pub fn selector(&self, object: &Node) -> Node {
+        let (kind, namespace) = (object["kind"].text(), object["metadata"]["namespace"].text());
+        let mut selector = node!({"kind": kind, "name": self.inner_name(object)});
+        if !namespace.is_empty()
+            && !self.moves
+            && !Kind::of(object["apiVersion"].text(), kind).is_cluster_scoped()
+        {
+            selector.set("namespace", namespace);
+        }
+        selector
+    }
+
+    /// The `target` of a patch, in which the name is a regular expression.
+    pub fn target(&self, object: &Node) -> Node {
+        let mut target = self.selector(object);
+        target.set("name", self.inner_name(object).replace('.', "\\."));
+        target
+    }
+}
+
+/// A patch that deletes the object.
+pub fn deletion(object: &Node, selector: &Node) -> Node {
+    let mut deletion = node!({"$patch": "delete", "apiVersion": object["apiVersion"].text(), "kind": object["kind"].text()});
+    deletion.set("metadata", selector.clone());
+    deletion.entry("metadata").remove("kind");
+    deletion
+}
+
+/// `name` without the hash that kustomize adds to that of a generated object.
+pub fn without_hash(name: &str) -> &str {
+    let is_hash =
+        |hash: &str| hash.len() == 10 && hash.chars().all(|c| "2456789bcdfghkmt".contains(c));
+    name.rsplit_once('-').filter(|(_, hash)| is_hash(hash)).map_or(name, |(stem, _)| stem)
+}
+
+fn name(object: &Node) -> &str {
+    object["metadata"]["name"].text()
+}

@@ -1,0 +1,265 @@
+//! What Argo CD makes of an Application's sources.
+
+use globset::GlobBuilder;
+
+use super::cluster::{Cluster, Local};
+use super::flux::values_file;
+use super::item::Item;
+use super::kustomize::Kustomize;
+use super::part::{Chart, Part, Release, ValueSource, scalar_text};
+use super::paths::{relative, stays_in};
+use super::unit::{Gap, Unit};
+use super::values;
+use crate::input::kustomization::join;
+use crate::input::{is_manifest, read};
+use crate::source::Source;
+use crate::yaml::{Node, node};
+
+/// `sources` if the Application has them, and otherwise `source`.
+pub fn sources(spec: &Node) -> &[Node] {
+    match spec["sources"].items() {
+        [] => std::slice::from_ref(&spec["source"]),
+        several => several,
+    }
+}
+
+/// One part for each source. One that cannot be read is an omission, if another can.
+pub fn application(cluster: Cluster, definition: &Item, unit: &mut Unit) -> Result<Vec<Part>, Gap> {
+    unit.namespace = definition.spec()["destination"]["namespace"].text().into();
+    let application = Application { cluster, definition };
+    let mut parts = Vec::new();
+    for source in sources(definition.spec()) {
+        parts.push(match application.part(source, unit) {
+            Err(gap @ Gap::Unsupported(_)) => {
+                unit.omissions.push(gap);
+                Part::Files(Vec::new())
+            }
+            part => part?,
+        });
+    }
+    let is_empty = parts.iter().all(|part| matches!(part, Part::Files(files) if files.is_empty()));
+    match unit.omissions.first() {
+        Some(gap) if is_empty => Err(gap.clone()),
+        _ => Ok(parts),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Application<'a> {
+    cluster: Cluster<'a>,
+    definition: &'a Item,
+}
+
+impl Application<'_> {
+    fn part(self, source: &Node, unit: &mut Unit) -> Result<Part, Gap> {
+        let (url, name) = (source["repoURL"].text(), source["chart"].text());
+        if !name.is_empty() || (url.starts_with("oci://") && source.get("helm").is_some()) {
+            // Argo CD writes the URL of a registry without a scheme.
+            let url = if url.contains("://") { url.into() } else { format!("oci://{url}") };
+            let version = scalar_text(&source["targetRevision"]);
+            return self.helm(source, Chart::remote(&url, name, &version, false), unit);
+        }
+        if source.get("ref").is_some() && source["path"].text().is_empty() {
+            return Ok(Part::Files(Vec::new()));
+        }
+        let Local { root, path } = self.local(source, source["path"].text())?;
+        let worktree = self.cluster.worktree;
+        let mut source = source.clone();
+        for suffix in [String::new(), format!("-{}", self.definition.name())] {
+            if let Ok(file) = worktree.source(&join(&path, &format!(".argocd-source{suffix}.yaml")))
+            {
+                values::merge(&mut source, file.first_document());
+            }
+        }
+        let is = |kind: &str| source[kind].is_mapping();
+        match source["plugin"]["name"].text() {
+            "certwire" => {
+                let settings =
+                    Some(join(&path, "certwire.yaml")).filter(|file| worktree.is_file(file));
+                unit.functions.insert(settings.unwrap_or_default());
+            }
+            _ if is("plugin") => return Err(Gap::Unsupported("a plugin builds it".into())),
+            _ => {}
+        }
+        let has_kustomization = worktree.kustomization_file(&path).is_some();
+        if is("directory") {
+            self.directory(&path, &source["directory"], unit)
+        } else if has_kustomization && !is("helm") {
+            let layer =
+                layer(&source["kustomize"], |entry| worktree.is_directory(&join(&path, entry)));
+            let root = Some(root);
+            Ok(Part::Kustomize(Kustomize { directory: path, root, layer, ..Kustomize::default() }))
+        } else if is("helm") || worktree.is_file(&join(&path, "Chart.yaml")) {
+            self.helm(&source, Chart::Local { path, root }, unit)
+        } else {
+            self.directory(&path, &node!({"recurse": is("plugin")}), unit)
+        }
+    }
+
+    fn local(self, source: &Node, path: &str) -> Result<Local, Gap> {
+        let url = source["repoURL"].text();
+        let found = self.cluster.local(self.definition, url, path);
+        found.ok_or_else(|| Gap::Unsupported(format!("{path} of {url} is not in this repository")))
+    }
+
+    fn directory(self, directory: &str, settings: &Node, unit: &mut Unit) -> Result<Part, Gap> {
+        let pattern = |field: &str| {
+            let text = Some(settings[field].text()).filter(|text| !text.is_empty());
+            let glob = text.map(|text| GlobBuilder::new(text).empty_alternates(true).build());
+            let glob = glob.transpose().map_err(|cause| Gap::Failed(cause.to_string()))?;
+            Ok(glob.map(|glob| glob.compile_matcher()))
+        };
+        let (include, exclude) = (pattern("include")?, pattern("exclude")?);
+        let is_taken = |file: &String| {
+            let name = relative(file, directory);
+            (settings["recurse"].is_true() || !name.contains('/'))
+                && include.as_ref().is_none_or(|include| include.is_match(&name))
+                && !exclude.as_ref().is_some_and(|exclude| exclude.is_match(&name))
+        };
+        if read::all_files(directory)
+            .iter()
+            .any(|file| file.ends_with(".jsonnet") && is_taken(file))
+        {
+            unit.omissions.push(Gap::Unsupported("Jsonnet is not evaluated".into()));
+        }
+        let worktree = self.cluster.worktree;
+        let files = worktree.manifests_below(directory).into_iter().filter(is_taken);
+        let may_hold_objects =
+            |file: &String| worktree.source(file).ok().is_none_or(|source| is_manifest(&source));
+        Ok(Part::Files(files.filter(may_hold_objects).collect()))
+    }
+
+    fn helm(self, source: &Node, chart: Chart, unit: &mut Unit) -> Result<Part, Gap> {
+        let helm = &source["helm"];
+        let or = |field: &str, default: &str| {
+            helm[field].as_str().filter(|text| !text.is_empty()).unwrap_or(default).to_owned()
+        };
+        let mut values = Vec::new();
+        for file in helm["valueFiles"].strings() {
+            let is_optional = helm["ignoreMissingValueFiles"].is_true();
+            values.extend(match (self.file(source, &chart, file)?, &chart) {
+                (Some(Local { root, path }), _) => {
+                    values_file(self.cluster, &root, &path, is_optional)?
+                }
+                (None, _) => Some(ValueSource::ChartFile { path: file.into(), is_optional }),
+            });
+        }
+        // `valuesObject` does not merge with `values`: it replaces them.
+        values.push(ValueSource::Inline(if helm["valuesObject"].is_mapping() {
+            helm["valuesObject"].clone()
+        } else {
+            let parsed = Source::parse("helm.values", helm["values"].text().into());
+            parsed.map_err(|error| Gap::Failed(error.to_string()))?.first_document().clone()
+        }));
+        for parameter in helm["parameters"].items() {
+            let text = self.with_environment(&scalar_text(&parameter["value"]), &unit.namespace);
+            let value =
+                if parameter["forceString"].is_true() { text.into() } else { values::typed(&text) };
+            values.push(ValueSource::Set { path: parameter["name"].text().into(), value });
+        }
+        for parameter in helm["fileParameters"].items() {
+            let name = parameter["path"].text();
+            let file =
+                self.file(source, &chart, name)?.filter(|file| stays_in(&file.path, &file.root));
+            let bytes = file.and_then(|file| read::file(file.path.as_ref()).ok());
+            let bytes = bytes.ok_or_else(|| Gap::Unsupported(format!("{name} cannot be read")))?;
+            let value = String::from_utf8_lossy(&bytes).into_owned().into();
+            values.push(ValueSource::Set { path: parameter["name"].text().into(), value });
+        }
+        let namespace = if unit.namespace.is_empty() { "default" } else { &unit.namespace };
+        Ok(Part::Helm(Box::new(Release {
+            name: or("releaseName", self.definition.name()),
+            namespace: or("namespace", namespace),
+            chart,
+            values,
+            skips_crds: helm["skipCrds"].is_true(),
+            skips_schema: helm["skipSchemaValidation"].is_true(),
+            kube_version: scalar_text(&helm["kubeVersion"]),
+            api_versions: helm["apiVersions"].strings().map(String::from).collect(),
+            ..Release::default()
+        })))
+    }
+
+    /// Where a file of values is in this repository. `None` if it is in a remote chart.
+    fn file(self, source: &Node, chart: &Chart, name: &str) -> Result<Option<Local>, Gap> {
+        if name.contains("://") {
+            return Err(Gap::Unsupported(format!("its values come from {name}")));
+        }
+        let lender = name.strip_prefix('$').and_then(|name| name.split_once('/')).and_then(
+            |(lender, path)| {
+                let all = sources(self.definition.spec());
+                Some((all.iter().find(|source| source["ref"].text() == lender)?, path))
+            },
+        );
+        match (lender, chart) {
+            (Some((lender, path)), _) => match self.local(lender, path) {
+                Err(_) if source["helm"]["ignoreMissingValueFiles"].is_true() => {
+                    let top = path.split('/').next().unwrap_or_default();
+                    let root = self.local(lender, top)?.root;
+                    Ok(Some(Local { path: join(&root, path), root }))
+                }
+                found => found.map(Some),
+            },
+            (None, Chart::Local { path, root }) => {
+                let path = name
+                    .strip_prefix('/')
+                    .map_or_else(|| join(path, name), |name| join(root, name));
+                Ok(Some(Local { root: root.clone(), path }))
+            }
+            (None, Chart::Remote { .. }) => Ok(None),
+        }
+    }
+
+    fn with_environment(self, text: &str, namespace: &str) -> String {
+        let known =
+            [("ARGOCD_APP_NAMESPACE", namespace), ("ARGOCD_APP_NAME", self.definition.name())];
+        known.iter().fold(text.to_owned(), |text, (name, value)| {
+            text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
+        })
+    }
+}
+
+/// A source's `kustomize` as the fields of a kustomization.
+fn layer(settings: &Node, exists: impl Fn(&str) -> bool) -> Node {
+    let mut layer = node!({});
+    for field in ["namespace", "namePrefix", "nameSuffix", "patches", "commonAnnotations"] {
+        if !settings[field].text().is_empty() || settings[field].children().next().is_some() {
+            *layer.entry(field) = settings[field].clone();
+        }
+    }
+    let is_lenient = settings["ignoreMissingComponents"].is_true();
+    for component in settings["components"].strings().filter(|entry| !is_lenient || exists(entry)) {
+        layer.entry("components").push(component);
+    }
+    settings["images"].strings().for_each(|text| layer.entry("images").push(image(text)));
+    if settings["commonLabels"].is_mapping() {
+        layer.entry("labels").push(node!({
+            "pairs": settings["commonLabels"].to_json(),
+            "includeSelectors": !settings["labelWithoutSelector"].is_true(),
+            "includeTemplates": settings["labelIncludeTemplates"].is_true(),
+        }));
+    }
+    for replicas in settings["replicas"].items() {
+        let count = values::typed(&scalar_text(&replicas["count"])).to_json();
+        layer.entry("replicas").push(node!({"name": replicas["name"].text(), "count": count}));
+    }
+    layer
+}
+
+/// An entry of `images`, from `[NAME=]IMAGE[:TAG][@DIGEST]`.
+fn image(text: &str) -> Node {
+    let (name, image) =
+        text.split_once('=').map_or((None, text), |(name, image)| (Some(name), image));
+    let (image, digest) = image.split_once('@').unwrap_or((image, ""));
+    let (image, tag) =
+        image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, ""));
+    let mut entry = node!({"name": name.unwrap_or(image)});
+    for (field, value) in
+        [("newName", name.map_or("", |_| image)), ("newTag", tag), ("digest", digest)]
+    {
+        if !value.is_empty() {
+            entry.set(field, value);
+        }
+    }
+    entry
+}

@@ -1,0 +1,110 @@
+//! Runs each distinct build once.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::chart::{self, ChartFiles};
+use super::helm::{self, Call};
+use super::kustomize;
+use super::process::{self, Sandbox};
+use super::progress::Progress;
+use crate::repository::closure::Closure;
+use crate::repository::item::Item;
+use crate::repository::part::{Chart, Release, ValueSource};
+use crate::repository::worktree::{Memo, Worktree};
+use crate::source::Source;
+use crate::yaml::{self, Node};
+
+pub struct Builder<'a> {
+    pub progress: Progress<'a>,
+    time_limit: Duration,
+    api_versions: BTreeSet<String>,
+    /// A chart that makes up keys gives the same objects each time it is asked with the same values.
+    builds: Memo<Result<Vec<Item>, String>>,
+    charts: Memo<Result<Arc<ChartFiles>, String>>,
+}
+
+impl<'a> Builder<'a> {
+    /// `time_limit` holds for each run of a program.
+    pub fn new(
+        progress: Progress<'a>,
+        time_limit: Duration,
+        api_versions: BTreeSet<String>,
+    ) -> Self {
+        Self {
+            progress,
+            time_limit,
+            api_versions,
+            builds: Memo::default(),
+            charts: Memo::default(),
+        }
+    }
+
+    fn sandbox(&self) -> Result<Sandbox, String> {
+        Sandbox::new(self.time_limit)
+    }
+
+    pub(in crate::repository) fn kustomize(
+        &self,
+        worktree: &Worktree,
+        directory: &str,
+        top: &Node,
+        closure: &Closure,
+    ) -> Result<Vec<Item>, String> {
+        let changed = closure
+            .files
+            .iter()
+            .filter_map(|file| Some((file, worktree.changes().get(file)?.as_ref()?.stream.text())));
+        let key = format!(
+            "{:?}",
+            (directory, yaml::flow(top), &closure.files, changed.collect::<Vec<_>>())
+        );
+        let built = self
+            .builds
+            .get(&key, || kustomize::build(&self.sandbox()?, worktree, directory, top, closure));
+        built.map_err(|cause| worktree.paths.shorten(&cause))
+    }
+
+    pub(in crate::repository) fn post_render(
+        &self,
+        settings: &Node,
+        items: &[Item],
+    ) -> Result<Vec<Item>, String> {
+        // Every build is kept, so an object's address identifies it for the whole run.
+        let objects: Vec<_> = items.iter().map(|item| Arc::as_ptr(&item.node)).collect();
+        let key = format!("{objects:?} {}", yaml::flow(settings));
+        self.builds.get(&key, || kustomize::post_render(&self.sandbox()?, settings, items))
+    }
+
+    pub(in crate::repository) fn helm(&self, release: &Release) -> Result<Vec<Item>, String> {
+        let needs_files = release.shares_chart
+            || matches!(release.chart, Chart::Local { .. })
+            || !release.default_values.is_empty()
+            || release.values.iter().any(|source| matches!(source, ValueSource::ChartFile { .. }));
+        let chart = needs_files.then(|| self.chart(release)).transpose()?;
+        let call = Call::new(release, chart.as_deref(), &self.api_versions)?;
+        let key = format!(
+            "{:?}",
+            (&release.chart, &release.name, &call.flags, &call.values, &call.defaults)
+        );
+        self.builds.get(&key, || call.run(&self.sandbox()?, release, chart.as_deref()))
+    }
+
+    pub fn chart(&self, release: &Release) -> Result<Arc<ChartFiles>, String> {
+        let fetch = || ChartFiles::fetch(self.sandbox()?, &release.chart).map(Arc::new);
+        self.charts.get(&format!("{:?}", release.chart), fetch)
+    }
+
+    /// The values that the release gives its chart.
+    pub fn values(&self, release: &Release) -> Result<Node, String> {
+        let sources = [&release.default_values[..], &release.values].concat();
+        helm::merged(&sources, Some(&*self.chart(release)?))
+    }
+
+    /// The `values.yaml` of the chart in a directory or an archive.
+    pub fn default_values(&self, chart: &std::path::Path) -> Result<Arc<Source>, String> {
+        let arguments = ["show".into(), "values".into(), process::argument(chart)];
+        process::parse("helm", chart::helm(&self.sandbox()?, &arguments)?)
+    }
+}

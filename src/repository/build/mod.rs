@@ -1,0 +1,12 @@
+//! Runs the user's kustomize and helm. They see copies of the repository's files in a temporary
+//! directory, and write nowhere else.
+
+mod builder;
+mod chart;
+mod helm;
+mod kustomize;
+mod process;
+mod progress;
+
+pub use builder::Builder;
+pub use progress::Progress;

@@ -1,0 +1,94 @@
+//! The objects beside a release that belong to its install: a chart cannot be given a Certificate,
+//! so one is often deployed next to it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::generated::RELEASE_ANNOTATION;
+use super::item::Item;
+use super::part::Part;
+use super::unit::Unit;
+use crate::k8s::{INJECT_CA_FROM, Kind};
+use crate::yaml::Node;
+
+/// The `part` of an object that another unit deploys.
+pub const BESIDE: usize = usize::MAX;
+
+/// Moves what certwire generated for each release to that release, or drops it if `is_bare`.
+/// Then adds the cluster's Certificates and issuers that the release refers to.
+pub fn attach(units: &mut [Unit], is_bare: bool) {
+    let owners: HashMap<_, _> = (units.iter().enumerate())
+        .filter_map(|(index, unit)| match &unit.parts[..] {
+            [Part::Helm(release)] => Some((
+                (unit.parent.clone()?, format!("{}/{}", release.namespace, release.name)),
+                index,
+            )),
+            _ => None,
+        })
+        .collect();
+    let mut issuance: HashMap<String, Vec<Item>> = HashMap::new();
+    for index in 0..units.len() {
+        for item in std::mem::take(&mut units[index].items) {
+            let release = item.annotation(RELEASE_ANNOTATION);
+            let owner =
+                release.and_then(|release| owners.get(&(units[index].id.clone(), release.into())));
+            match owner {
+                Some(&owner) if item.part != BESIDE => {
+                    units[owner].beside.extend(item.file().map(String::from));
+                    units[owner].items.extend((!is_bare).then_some(Item { part: BESIDE, ..item }));
+                }
+                _ => {
+                    if is_issuance(&item) && item.part != BESIDE && !item.namespace().is_empty() {
+                        issuance.entry(units[index].entry.clone()).or_default().push(item.clone());
+                    }
+                    units[index].items.push(item);
+                }
+            }
+        }
+    }
+    for &index in owners.values() {
+        let unit = &mut units[index];
+        let candidates = issuance.get(&unit.entry).map_or(&[][..], Vec::as_slice);
+        while let Some(found) = referred_to(unit, candidates) {
+            unit.items.push(Item { part: BESIDE, ..found.clone() });
+        }
+    }
+}
+
+fn is_issuance(item: &Item) -> bool {
+    matches!(item.kind(), Kind::Certificate | Kind::Issuer)
+}
+
+/// A candidate that the unit refers to and does not have.
+fn referred_to<'a>(unit: &Unit, candidates: &'a [Item]) -> Option<&'a Item> {
+    let is_missing = |other: &&Item| {
+        other.namespace() == unit.namespace
+            && !unit
+                .items
+                .iter()
+                .any(|item| (item.kind(), item.name()) == (other.kind(), other.name()))
+    };
+    let mut missing = candidates.iter().filter(is_missing).peekable();
+    missing.peek()?;
+    let mut names = HashSet::new();
+    unit.items.iter().for_each(|item| references(&item.node, &mut names));
+    missing.find(|other| match other.kind() {
+        Kind::Issuer => names.contains(&("issuer", other.name())),
+        _ => {
+            names.contains(&("secret", other.spec()["secretName"].text()))
+                || names.contains(&("certificate", other.name()))
+        }
+    })
+}
+
+fn references<'a>(node: &'a Node, names: &mut HashSet<(&'static str, &'a str)>) {
+    for (key, value) in node.entries() {
+        names.extend(match key {
+            "secretName" => Some(("secret", value.text())),
+            "secret" => Some(("secret", value["name"].text())),
+            "issuerRef" => Some(("issuer", value["name"].text())),
+            INJECT_CA_FROM => value.text().split_once('/').map(|(_, name)| ("certificate", name)),
+            _ => None,
+        });
+    }
+    node.children().for_each(|child| references(child, names));
+}

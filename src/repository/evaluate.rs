@@ -1,0 +1,194 @@
+//! From a unit's definition to its parts, and from those to its objects.
+
+use std::collections::HashSet;
+
+use super::build::Builder;
+use super::cluster::Cluster;
+use super::definition::{Definition, is_definition};
+use super::item::Item;
+use super::kustomize::{Kustomize, RENAMING_FIELDS};
+use super::part::{Chart, Part, Release};
+use super::unit::{Gap, Unit, UnitKind};
+use super::worktree::Worktree;
+use super::{application_set, argocd, flux, generated, values};
+use crate::input::kustomization::join;
+use crate::yaml::{self, Node};
+use crate::{config, placeholder};
+
+#[derive(Clone, Copy)]
+pub enum Mode<'a> {
+    /// Runs no program.
+    Read,
+    Build(&'a Builder<'a>),
+    /// Builds each install without what certwire generated for it, which gives the vendor's input.
+    BuildBare(&'a Builder<'a>),
+}
+
+/// Works out the unit's parts from its definition.
+pub fn resolve(cluster: Cluster, mode: Mode, unit: &mut Unit) {
+    let Some(item) = unit.definition.clone() else { return };
+    let parts = match Definition::of(&item.node) {
+        Some(Definition::FluxKustomization) => {
+            unit.namespace.clear();
+            flux::kustomization(cluster, &item).map(|part| vec![part])
+        }
+        Some(Definition::HelmRelease) => flux::release(cluster, &item, unit).map(|part| vec![part]),
+        Some(Definition::Application) => argocd::application(cluster, &item, unit),
+        Some(Definition::ApplicationSet) => {
+            application_set::applications(cluster, &item).map(|all| {
+                unit.items = all;
+                Vec::new()
+            })
+        }
+        _ => Err(Gap::Unsupported("its kind is not evaluated".into())),
+    };
+    match (parts, mode) {
+        (Ok(parts), _) => unit.parts = parts,
+        // The build may well supply what is missing here: a source, or a variable in a path.
+        (Err(_), Mode::Read)
+            if unit.is(Definition::HelmRelease) || item.spec()["path"].text().contains("${") =>
+        {
+            unit.gap = Some(Gap::NeedsBuild);
+        }
+        (Err(gap), _) => unit.gap = Some(gap),
+    }
+    let layers = unit.parts.iter().filter_map(Part::kustomize).map(|part| &part.layer);
+    let names = layers.flat_map(|layer| RENAMING_FIELDS.map(|field| layer[field].text()));
+    if let Some(name) = names.chain([&*unit.namespace]).find(|name| placeholder::is_deferred(name))
+    {
+        unit.uncertainty = Some(format!("it is deployed as `{name}`, whose value is not known"));
+    }
+}
+
+/// Gives the unit its files and its objects, or a gap.
+pub fn evaluate(worktree: &Worktree, mode: Mode, unit: &mut Unit) {
+    for (index, part) in unit.parts.clone().iter().enumerate() {
+        let items = match part {
+            Part::Kustomize(kustomize) => kustomization(worktree, mode, kustomize, unit),
+            Part::Files(files) => plain(worktree, mode, files, unit),
+            Part::Helm(release) => helm(mode, release, unit),
+        };
+        match items {
+            Ok(items) => {
+                // Of an object that several sources define, Argo CD takes the last.
+                let identity = |item: &Item| {
+                    [item.kind_name(), item.namespace(), item.name()].map(String::from)
+                };
+                let replaced: HashSet<_> = items.iter().map(identity).collect();
+                unit.items.retain(|item| !replaced.contains(&identity(item)));
+                unit.items.extend(items.into_iter().map(|item| Item { part: index, ..item }));
+            }
+            Err(gap) => _ = unit.gap.get_or_insert(gap),
+        }
+    }
+    let common = unit.definition.as_ref().map(|definition| &definition.spec()["commonMetadata"]);
+    if let Some(common) = common.filter(|common| common.is_mapping()) {
+        for item in &mut unit.items {
+            let mut node = Node::clone(&item.node);
+            values::merge(node.entry("metadata"), common);
+            *item = item.with_node(node);
+        }
+    }
+}
+
+fn plain(
+    worktree: &Worktree,
+    mode: Mode,
+    files: &[String],
+    unit: &mut Unit,
+) -> Result<Vec<Item>, Gap> {
+    unit.files.extend(files.iter().cloned());
+    let is_wanted = match mode {
+        Mode::Read => is_definition,
+        _ => |node: &Node| node["kind"].as_str().is_some() && !config::is_config(node),
+    };
+    let mut items = Vec::new();
+    for file in files {
+        match Item::read(worktree, file, is_wanted).map_err(|error| error.to_string()) {
+            Ok(read) => items.extend(read),
+            // Nothing says that a loose file is ever applied, nor that a template is not rendered.
+            Err(cause) if unit.kind == UnitKind::Folder || cause.ends_with(yaml::UNRENDERED) => {
+                unit.omissions.push(Gap::Unsupported(cause.clone()));
+                unit.uncertainty.get_or_insert(cause);
+            }
+            Err(cause) => return Err(Gap::Failed(cause)),
+        }
+    }
+    Ok(items)
+}
+
+fn kustomization(
+    worktree: &Worktree,
+    mode: Mode,
+    part: &Kustomize,
+    unit: &mut Unit,
+) -> Result<Vec<Item>, Gap> {
+    unit.files.extend(worktree.kustomization_file(&part.directory));
+    let mut top = part.top(worktree).map_err(Gap::Failed)?;
+    let closure = part.closure(worktree, &top);
+    unit.files.extend(closure.files.iter().cloned());
+    let builder = match mode {
+        Mode::Read => {
+            let is_given = |file: &String| worktree.paths.holds(file);
+            if !closure.files.is_empty() && !closure.files.iter().any(is_given) {
+                return Err(Gap::NeedsBuild);
+            }
+            if !closure.unread.is_empty()
+                || closure.refusal.is_some()
+                || !closure.files.iter().all(is_given)
+            {
+                unit.omissions.push(Gap::NeedsBuild);
+            }
+            let given: Vec<_> = closure.resources.into_iter().filter(is_given).collect();
+            return plain(worktree, mode, &given, unit);
+        }
+        Mode::Build(builder) => builder,
+        Mode::BuildBare(builder) => {
+            part.strip_generated(worktree, &mut top);
+            builder
+        }
+    };
+    if let Some(refusal) = closure.refusal {
+        return Err(Gap::Failed(refusal));
+    }
+    unit.is_random |= closure.uses_helm;
+    unit.functions.extend(closure.functions.iter().cloned());
+    let items =
+        builder.kustomize(worktree, &part.directory, &top, &closure).map_err(Gap::Failed)?;
+    items.into_iter().map(|item| part.variables.apply(item).map_err(Gap::Failed)).collect()
+}
+
+fn helm(mode: Mode, release: &Release, unit: &mut Unit) -> Result<Vec<Item>, Gap> {
+    if let Chart::Local { path, .. } = &release.chart {
+        unit.files.insert(join(path, "Chart.yaml"));
+    }
+    match mode {
+        Mode::Read
+            if unit.parts.iter().any(|part| match part {
+                Part::Files(files) => !files.is_empty(),
+                other => matches!(other, Part::Kustomize(_)),
+            }) =>
+        {
+            unit.omissions.push(Gap::NeedsBuild);
+            Ok(Vec::new())
+        }
+        _ => release_items(mode, release),
+    }
+}
+
+/// The objects of a release, after its post-renderers.
+pub fn release_items(mode: Mode, release: &Release) -> Result<Vec<Item>, Gap> {
+    let (Mode::Build(builder) | Mode::BuildBare(builder)) = mode else {
+        return Err(Gap::NeedsBuild);
+    };
+    let mut items = builder.helm(release).map_err(Gap::Failed)?;
+    for renderer in &release.post_renderers {
+        if matches!(mode, Mode::Build(_)) || !generated::is_post_renderer(renderer) {
+            let (seen, unseen): (Vec<_>, _) =
+                items.into_iter().partition(|item| release.post_renders(item));
+            items = unseen;
+            items.extend(builder.post_render(&renderer["kustomize"], &seen).map_err(Gap::Failed)?);
+        }
+    }
+    Ok(items)
+}

@@ -1,0 +1,237 @@
+//! What Flux makes of a Kustomization and of a HelmRelease.
+
+use super::cluster::{self, Cluster, Local};
+use super::item::Item;
+use super::kustomize::Kustomize;
+use super::part::{Chart, Part, Release, ValueSource, scalar_text};
+use super::paths::stays_in;
+use super::substitute::Variables;
+use super::unit::{Gap, Unit};
+use super::values;
+use crate::input::kustomization::join;
+use crate::source::Source;
+use crate::yaml::{Node, node};
+
+/// The fields of a Flux Kustomization that become those of a kustomization, with their names there.
+const LAYER: [(&str, &str); 6] = [
+    ("targetNamespace", "namespace"),
+    ("namePrefix", "namePrefix"),
+    ("nameSuffix", "nameSuffix"),
+    ("patches", "patches"),
+    ("images", "images"),
+    ("components", "components"),
+];
+
+pub fn kustomization(cluster: Cluster, definition: &Item) -> Result<Part, Gap> {
+    let spec = definition.spec();
+    let Local { root, path } = local(cluster, definition, &spec["sourceRef"], spec["path"].text())?;
+    let mut layer = node!({});
+    for (from, to) in LAYER {
+        if !spec[from].text().is_empty() || !spec[from].items().is_empty() {
+            *layer.entry(to) = spec[from].clone();
+        }
+    }
+    if spec["ignoreMissingComponents"].is_true() {
+        let exists = |entry: &Node| cluster.worktree.is_directory(&join(&path, entry.text()));
+        layer.entry("components").items_mut().retain(exists);
+    }
+    let variables = variables(cluster, definition);
+    Ok(Part::Kustomize(Kustomize { directory: path, root: Some(root), layer, variables }))
+}
+
+/// Whether a ConfigMap or Secret with its variables has not been seen yet.
+pub fn awaits_variables(cluster: Cluster, definition: &Item) -> bool {
+    let mut references = definition.spec()["postBuild"]["substituteFrom"].items().iter();
+    references.any(|reference| find(cluster, definition, reference).is_none())
+}
+
+fn variables(cluster: Cluster, definition: &Item) -> Variables {
+    let (post_build, mut variables) = (&definition.spec()["postBuild"], Variables::default());
+    for reference in post_build["substituteFrom"].items() {
+        match find(cluster, definition, reference) {
+            Some(found) => variables.values.extend(cluster::data(found)),
+            None => variables.is_partial = true,
+        }
+    }
+    let inline = post_build["substitute"].entries();
+    variables.values.extend(inline.map(|(name, value)| (name.into(), Some(scalar_text(value)))));
+    variables.values.values_mut().flatten().for_each(|value| value.retain(|c| c != '\n'));
+    variables
+}
+
+fn find<'a>(cluster: Cluster<'a>, holder: &Item, reference: &Node) -> Option<&'a Item> {
+    let namespace = reference["namespace"].as_str().unwrap_or(holder.namespace());
+    cluster.find(reference["kind"].text(), namespace, reference["name"].text())
+}
+
+/// `path` in the source that `reference` names, if that is this repository.
+fn local(cluster: Cluster, holder: &Item, reference: &Node, path: &str) -> Result<Local, Gap> {
+    let (kind, name) = (reference["kind"].text(), reference["name"].text());
+    let source = find(cluster, holder, reference).filter(|_| name != "flux-system");
+    let url = source.map_or("", |source| source.spec()["url"].text());
+    let found = cluster.local(holder, url, path).filter(|_| kind != "ExternalArtifact");
+    found.ok_or_else(|| match url {
+        "" if kind == "ExternalArtifact" => {
+            Gap::Unsupported(format!("a controller puts its source together, the {kind} {name}"))
+        }
+        "" => Gap::Unsupported(format!("this repository has no {path}")),
+        url => Gap::Unsupported(format!("it comes from another repository, {url}")),
+    })
+}
+
+/// Also sets the unit's namespace, and notes the values that cannot be read.
+pub fn release(cluster: Cluster, definition: &Item, unit: &mut Unit) -> Result<Part, Gap> {
+    let spec = definition.spec();
+    let (name, namespace) = release_identity(definition, &unit.namespace);
+    let install = &spec["install"];
+    let mut release = Release {
+        name,
+        namespace,
+        skips_crds: install["skipCRDs"].is_true() || install["crds"].text() == "Skip",
+        skips_schema: install["disableSchemaValidation"].is_true(),
+        post_renderers: spec["postRenderers"].items().into(),
+        hides_hooks: hides_hooks(cluster, definition),
+        ..Release::default()
+    };
+    unit.namespace.clone_from(&release.namespace);
+    chart(cluster, definition, &mut release)?;
+    let inline = || ValueSource::Inline(spec["values"].clone());
+    for reference in spec["valuesFrom"].items() {
+        let key = reference["valuesKey"].as_str().unwrap_or("values.yaml");
+        let name = format!("{} {}", reference["kind"].text(), reference["name"].text());
+        let text =
+            find(cluster, definition, reference).and_then(|found| cluster::data(found).remove(key));
+        if text.is_none() && reference["optional"].is_true() {
+            continue;
+        }
+        match (text.flatten(), reference["targetPath"].as_str()) {
+            (text, Some(path)) => {
+                // A password that is not known need not keep the chart from being examined.
+                let text = text.unwrap_or_else(|| "${UNKNOWN}".into());
+                let value = set_value(&text, reference["literal"].is_true());
+                release.values.extend([inline(), ValueSource::Set { path: path.into(), value }]);
+            }
+            (Some(text), None) => {
+                let parsed = Source::parse(format!("{key} in {name}"), text.into());
+                let parsed = parsed.map_err(|error| Gap::Failed(error.to_string()))?;
+                release.values.push(ValueSource::Inline(parsed.first_document().clone()));
+            }
+            (None, None) => {
+                let reason =
+                    format!("the values in {name} are encrypted, or not in the repository");
+                unit.omissions.push(Gap::Unsupported(reason.clone()));
+                unit.uncertainty = Some(reason);
+            }
+        }
+    }
+    release.values.push(inline());
+    Ok(Part::Helm(Box::new(release)))
+}
+
+/// The Helm release's name and namespace. `default` is the namespace of a definition that has none.
+pub fn release_identity(definition: &Item, default: &str) -> (String, String) {
+    const MAX_NAME: usize = 53;
+    let spec = definition.spec();
+    let target = spec["targetNamespace"].text();
+    let mut name = match (spec["releaseName"].text(), target) {
+        ("", "") => definition.name().to_owned(),
+        ("", _) => format!("{target}-{}", definition.name()),
+        (name, _) => name.into(),
+    };
+    if name.len() > MAX_NAME {
+        let digest = ring::digest::digest(&ring::digest::SHA256, name.as_bytes());
+        let hash: String = digest.as_ref()[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        name = format!("{}-{hash}", &name[..name.floor_char_boundary(MAX_NAME - hash.len() - 1)]);
+    }
+    let namespace =
+        [target, definition.namespace(), default].into_iter().find(|name| !name.is_empty());
+    (name, namespace.unwrap_or("default").into())
+}
+
+fn set_value(text: &str, is_literal: bool) -> Node {
+    let is_quoted =
+        ['"', '\''].iter().any(|&quote| text.starts_with(quote) && text.ends_with(quote));
+    match (is_literal, is_quoted) {
+        (true, _) => text.into(),
+        (false, true) => text.trim_matches(['"', '\'']).into(),
+        (false, false) => values::typed(text),
+    }
+}
+
+fn chart(cluster: Cluster, definition: &Item, release: &mut Release) -> Result<(), Gap> {
+    let source = |holder: &Item, reference: &Node| {
+        find(cluster, holder, reference).ok_or_else(|| {
+            let (kind, name) = (reference["kind"].text(), reference["name"].text());
+            Gap::Unsupported(format!("its {kind} {name} is not in the repository"))
+        })
+    };
+    let (holder, spec) = match &definition.spec()["chartRef"] {
+        none if none.is_null() => (definition, &definition.spec()["chart"]["spec"]),
+        reference => source(definition, reference).map(|found| (found, found.spec()))?,
+    };
+    if holder.kind_name() == "OCIRepository" {
+        let (url, reference) = (spec["url"].text(), &spec["ref"]);
+        let (url, version) = match reference["digest"].as_str() {
+            Some(digest) => (format!("{url}@{digest}"), String::new()),
+            None => (url.into(), scalar_text(reference.get("semver").unwrap_or(&reference["tag"]))),
+        };
+        // A registry's tags have `_` where a version has `+`.
+        let version = if version == "latest" { String::new() } else { version.replace('_', "+") };
+        release.chart = Chart::remote(&url, "", &version, spec["insecure"].is_true());
+        return Ok(());
+    }
+    let (name, reference) = (spec["chart"].text(), &spec["sourceRef"]);
+    if name.is_empty() {
+        return Err(Gap::Failed("it names no chart".into()));
+    }
+    let files = spec["valuesFile"].as_str().into_iter().chain(spec["valuesFiles"].strings());
+    let is_optional = spec["ignoreMissingValuesFiles"].is_true();
+    if reference["kind"].text() == "HelmRepository" {
+        let repository = source(holder, reference)?.spec();
+        let (url, version) = (repository["url"].text(), scalar_text(&spec["version"]));
+        release.chart = Chart::remote(url, name, &version, repository["insecure"].is_true());
+        release.default_values =
+            files.map(|path| ValueSource::ChartFile { path: path.into(), is_optional }).collect();
+        return Ok(());
+    }
+    let Local { root, path } = local(cluster, holder, reference, name)?;
+    for file in files.map(|file| join(&root, file)) {
+        release.default_values.extend(values_file(cluster, &root, &file, is_optional)?);
+    }
+    release.chart = Chart::Local { path, root };
+    Ok(())
+}
+
+/// The values in a file of the repository at `root`.
+pub fn values_file(
+    cluster: Cluster,
+    root: &str,
+    file: &str,
+    is_optional: bool,
+) -> Result<Option<ValueSource>, Gap> {
+    if !stays_in(file, root) {
+        return Err(Gap::Failed(format!("{file} lies outside the repository")));
+    }
+    if is_optional && !cluster.worktree.is_file(file) {
+        return Ok(None);
+    }
+    let source = cluster.worktree.source(file).map_err(|error| Gap::Failed(error.to_string()))?;
+    Ok(Some(ValueSource::Inline(source.first_document().clone())))
+}
+
+/// helm-controller passes hooks to post-renderers from 1.5 on, unless it is told not to.
+fn hides_hooks(cluster: Cluster, definition: &Item) -> Option<String> {
+    let strategy = definition.spec()["postRenderStrategy"].text();
+    if !strategy.is_empty() {
+        return (strategy == "nohooks").then(|| "its `postRenderStrategy` is `nohooks`".into());
+    }
+    let controller = cluster.find("Deployment", "", "helm-controller")?;
+    let container = &controller.spec()["template"]["spec"]["containers"][0];
+    if container["args"].strings().any(|argument| argument.contains("UseHelm3Defaults=true")) {
+        return Some("helm-controller runs with `UseHelm3Defaults`".into());
+    }
+    let tag = container["image"].text().split('@').next()?.rsplit_once(":v")?.1;
+    let mut numbers = tag.split('.').map_while(|number| number.parse::<u32>().ok());
+    ((numbers.next()?, numbers.next()?) < (1, 5))
+        .then(|| format!("helm-controller is {tag}, older than 1.5"))
+}

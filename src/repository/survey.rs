@@ -1,0 +1,214 @@
+//! What the files show before anything is built: where a walk through the repository can start.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::argocd;
+use super::closure::PLUGIN_LISTS;
+use super::cluster::{Cluster, Identity, Objects};
+use super::definition::{Definition, is_definition};
+use super::evaluate::{Mode, evaluate, resolve};
+use super::item::Item;
+use super::kustomize::Kustomize;
+use super::part::Part;
+use super::paths::ancestors;
+use super::unit::{Unit, UnitKind};
+use super::worktree::Worktree;
+use crate::config;
+use crate::input::kustomization::{LISTS, join};
+use crate::input::{Input, Role, is_kustomization_file};
+use crate::path::parent_dir;
+use crate::yaml::Node;
+
+/// Whether the input is one install as it stands, with nothing in it that deploys or configures.
+pub fn is_plain(input: &Input) -> bool {
+    input.charts.is_empty()
+        && input.sources.iter().all(|source| {
+            !is_kustomization_file(&source.name)
+                && !source.stream.roots().any(|root| {
+                    is_definition(root)
+                        || config::is_config(root)
+                        || root["items"].items().iter().any(is_definition)
+                })
+        })
+}
+
+pub struct Survey {
+    pub identity: Identity,
+    /// The kustomizations that no other lists, as units that are read.
+    pub roots: Vec<Unit>,
+    /// The manifests that have no kustomization or chart above them, or were named.
+    pub plain: BTreeSet<String>,
+    /// Every manifest, whether or not something builds it.
+    pub manifests: BTreeSet<String>,
+    /// The directories of charts.
+    pub charts: BTreeSet<String>,
+    /// The `Certwire` objects.
+    pub configurations: Vec<Item>,
+    /// The files with a definition in them.
+    pub defining: HashSet<String>,
+    /// For each file, the files whose definitions deploy it as they are written.
+    pub claims: HashMap<String, BTreeSet<String>>,
+    /// The definitions that rename what they deploy, each with the directories that it may mean.
+    renamers: Vec<(String, GlobMatcher)>,
+    /// The API versions in use, which charts may ask for.
+    pub api_versions: BTreeSet<String>,
+}
+
+impl Survey {
+    pub fn new(worktree: &Worktree, input: &Input) -> Self {
+        let absolute = |name: &String| worktree.paths.absolute(name);
+        let mut charts: BTreeSet<_> = input.charts.iter().map(absolute).collect();
+        let is_in = |directories: &BTreeSet<String>, path: &str| {
+            ancestors(parent_dir(path)).any(|above| directories.contains(above))
+        };
+        charts = charts.iter().filter(|chart| !is_in(&charts, chart)).cloned().collect();
+        let names = input.sources.iter().map(|source| &source.name).chain(input.faulty_names());
+        let (kustomizations, mut manifests): (BTreeSet<_>, BTreeSet<_>) = names
+            .map(absolute)
+            .filter(|file| !is_in(&charts, file))
+            .partition(|file| is_kustomization_file(file));
+        let read = |is_wanted| -> Vec<Item> {
+            let each = manifests.iter().map(|file| Item::read(worktree, file, is_wanted));
+            each.flat_map(Result::unwrap_or_default).collect()
+        };
+        let (definitions, configurations) = (read(is_definition), read(config::is_config));
+        let sources =
+            read(|node| node["apiVersion"].text().starts_with("source.toolkit.fluxcd.io/"));
+        manifests.retain(|file| {
+            let source = worktree.source(file);
+            !source.is_ok_and(|source| {
+                source.stream.roots().all(|root| root.is_null() || config::is_config(root))
+            })
+        });
+
+        let directories = kustomizations.iter().map(|file| parent_dir(file).to_owned()).collect();
+        let named =
+            input.sources.iter().zip(&input.roles).filter(|(_, role)| **role == Role::Named);
+        let named: HashSet<_> = named.map(|(source, _)| absolute(&source.name)).collect();
+        let plain =
+            manifests.iter().filter(|file| named.contains(*file) || !is_in(&directories, file));
+        let git_sources = sources.iter().filter(|source| source.kind_name() == "GitRepository");
+        let urls: Vec<_> = (git_sources.map(|source| source.spec()["url"].text()))
+            .chain(definitions.iter().flat_map(places).map(|place| place["repoURL"].text()))
+            .map(String::from)
+            .collect();
+        let mut survey = Self {
+            identity: Identity::new(worktree, sources, &urls),
+            roots: roots(worktree, &kustomizations),
+            plain: plain.cloned().collect(),
+            manifests,
+            charts,
+            configurations,
+            defining: definitions.iter().filter_map(Item::file).map(String::from).collect(),
+            claims: HashMap::new(),
+            renamers: definitions.iter().flat_map(renamers).collect(),
+            api_versions: input
+                .sources
+                .iter()
+                .flat_map(|source| source.stream.roots())
+                .flat_map(api_versions)
+                .collect(),
+        };
+        definitions.iter().for_each(|definition| survey.note_claims(worktree, definition));
+        survey
+    }
+
+    fn note_claims(&mut self, worktree: &Worktree, definition: &Item) {
+        let (Some(file), Some(kind)) = (definition.file(), Definition::of(&definition.node)) else {
+            return;
+        };
+        let (identity, objects, entry) = (&self.identity, &Objects::default(), parent_dir(file));
+        let mut unit = Unit::new(UnitKind::Defined(kind), String::new(), entry);
+        unit.definition = Some(definition.clone());
+        resolve(Cluster { worktree, identity, objects, entry }, Mode::Read, &mut unit);
+        evaluate(worktree, Mode::Read, &mut unit);
+        for claimed in unit.files {
+            self.claims.entry(claimed).or_default().insert(file.into());
+        }
+    }
+
+    /// The definition that may deploy one of `files` under other names.
+    pub fn renamer<'a>(&self, files: impl IntoIterator<Item = &'a String>) -> Option<&str> {
+        let directories: BTreeSet<_> =
+            files.into_iter().flat_map(|file| ancestors(parent_dir(file))).collect();
+        let mut found = self.renamers.iter();
+        found
+            .find(|(_, pattern)| directories.iter().any(|path| pattern.is_match(path)))
+            .map(|(name, _)| name.as_str())
+    }
+}
+
+fn roots(worktree: &Worktree, kustomizations: &BTreeSet<String>) -> Vec<Unit> {
+    let mut listed = HashSet::new();
+    for file in kustomizations {
+        let (directory, Ok(source)) = (parent_dir(file), worktree.source(file)) else { continue };
+        let node = source.first_document();
+        let entries = LISTS.iter().chain(&PLUGIN_LISTS).flat_map(|list| node[*list].strings());
+        listed.extend(entries.map(|entry| join(directory, entry)));
+        listed.extend((node["kind"].text() == "Component").then(|| directory.into()));
+    }
+    let directories: BTreeSet<_> = kustomizations.iter().map(|file| parent_dir(file)).collect();
+    let root = |directory: &str| {
+        let mut unit =
+            Unit::new(UnitKind::Kustomization, worktree.paths.shown(directory), directory);
+        unit.parts.push(Part::Kustomize(Kustomize {
+            directory: directory.into(),
+            ..Kustomize::default()
+        }));
+        evaluate(worktree, Mode::Read, &mut unit);
+        unit
+    };
+    directories.into_iter().filter(|directory| !listed.contains(*directory)).map(root).collect()
+}
+
+/// The mappings of a definition that have a `path`.
+fn places(definition: &Item) -> &[Node] {
+    match Definition::of(&definition.node) {
+        Some(Definition::FluxKustomization) => std::slice::from_ref(definition.spec()),
+        Some(Definition::Application) => argocd::sources(definition.spec()),
+        Some(Definition::ApplicationSet) => argocd::sources(&definition.spec()["template"]["spec"]),
+        _ => &[],
+    }
+}
+
+fn renamers(definition: &Item) -> Vec<(String, GlobMatcher)> {
+    let renames = |place: &&Node| {
+        let fields = ["targetNamespace", "namespace", "namePrefix", "nameSuffix"];
+        fields.iter().any(|field| place.get(field).or(place["kustomize"].get(field)).is_some())
+    };
+    let pattern = |place: &Node| {
+        // A variable or a template may stand for any directories.
+        let path = join("", place["path"].text().trim_start_matches('/'));
+        let names = path.split('/').map(|name| match name.contains(['{', '}']) {
+            true => "**".into(),
+            false => globset::escape(name),
+        });
+        let text = format!("**/{}", names.collect::<Vec<_>>().join("/"));
+        let glob = GlobBuilder::new(&text).literal_separator(true).build().ok();
+        let name = format!("{} {}", definition.kind_name(), definition.name());
+        Some((name, glob.filter(|_| !path.is_empty())?.compile_matcher()))
+    };
+    places(definition).iter().filter(renames).filter_map(pattern).collect()
+}
+
+/// The API versions that a cluster must serve for `node`, or comes to serve through it.
+fn api_versions(node: &Node) -> Vec<String> {
+    let spec = &node["spec"];
+    let defined = spec["versions"].items().iter().filter(|_| spec["group"].as_str().is_some()).map(
+        |version| {
+            (
+                format!("{}/{}", spec["group"].text(), version["name"].text()),
+                spec["names"]["kind"].text(),
+            )
+        },
+    );
+    let all = defined.chain([(node["apiVersion"].text().to_owned(), node["kind"].text())]);
+    let is_plain =
+        |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "./-".contains(c));
+    all.filter(|(version, _)| version.contains('.'))
+        .flat_map(|(version, kind)| [format!("{version}/{kind}"), version])
+        .filter(is_plain)
+        .collect()
+}
