@@ -1,6 +1,6 @@
 export CERTWIRE := $(CURDIR)/target/release/certwire
 
-.PHONY: build test lint docs test-hosts test-install e2e score bench
+.PHONY: build test lint docs test-hosts test-install e2e cluster score bench
 
 build:
 	cargo build --release --locked
@@ -23,6 +23,10 @@ test-install:
 
 e2e: build
 	tests/e2e/run
+
+# Real pods on a one-node cluster; it needs root. `make cluster RUN='jobset inline'` runs some of the subjects.
+cluster: build
+	tests/e2e/pods/run $(RUN)
 
 # Real installs with known answers, which are kept outside this repository.
 SHARED ?= ../shared

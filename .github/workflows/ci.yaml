@@ -27,4 +27,5 @@ jobs:
       # scripts/tools installs kustomize, Helm and the control plane with it.
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
+      # Its last step runs a kubelet, through sudo.
       - run: .ci/run

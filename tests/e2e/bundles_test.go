@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
-	"strings"
 
 	"certwire.dev/e2e/internal/await"
 	"certwire.dev/e2e/internal/manifest"
@@ -22,20 +21,6 @@ var bundlePointers = map[string]string{
 	"APIService":                     "/spec/caBundle",
 }
 
-func bundleOf(consumer manifest.Object) []byte {
-	var value any = consumer.Object
-	for _, step := range strings.Split(bundlePointers[consumer.GetKind()], "/")[1:] {
-		if list, isList := value.([]any); isList {
-			value = list[0]
-		} else {
-			value = value.(map[string]any)[step]
-		}
-	}
-	encoded, _ := value.(string)
-	bundle, _ := base64.StdEncoding.DecodeString(encoded)
-	return bundle
-}
-
 func (l *live) awaitTrusted(ca []byte)    { l.awaitBundles(ca, true) }
 func (l *live) awaitDistrusted(ca []byte) { l.awaitBundles(ca, false) }
 
@@ -45,7 +30,7 @@ func (l *live) awaitBundles(ca []byte, wanted bool) {
 	serial := pki.Serials(ca)[0]
 	for _, consumer := range l.objects.Consumers() {
 		await.Success(l.t, fmt.Sprintf("trust in %s to be %v", serial, wanted), func() error {
-			if held := pki.Serials(bundleOf(l.Live(l.t, consumer))); slices.Contains(held, serial) != wanted {
+			if held := pki.Serials(manifest.Clients(l.t, l.Live(l.t, consumer))[0].Bundle); slices.Contains(held, serial) != wanted {
 				return fmt.Errorf("%s holds %v", manifest.ID(consumer), held)
 			}
 			return nil

@@ -8,7 +8,10 @@ import (
 	"reflect"
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/figures"
+	"certwire.dev/e2e/internal/host"
 	"certwire.dev/e2e/internal/manifest"
 	"sigs.k8s.io/yaml"
 )
@@ -19,7 +22,7 @@ const corpus = repoRoot + "/../shared/corpus"
 func TestCorpus(t *testing.T) {
 	t.Parallel()
 	if _, err := os.Stat(filepath.Dir(corpus)); os.IsNotExist(err) {
-		record(t, "NOT RUN: there is no ../shared beside the repository")
+		figures.Record(t, "NOT RUN: there is no ../shared beside the repository")
 		t.Skip("there is no ../shared beside the repository")
 	}
 	cases, _ := filepath.Glob(filepath.Join(corpus, "*", "case.yaml"))
@@ -31,7 +34,7 @@ func TestCorpus(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(file)), func(t *testing.T) { run.install(t, filepath.Dir(file)) })
 	}
 	for _, setting := range corpusSettings {
-		record(t, "%d installs, %s: %d added or edited objects accepted, %d refused as before",
+		figures.Record(t, "%d installs, %s: %d added or edited objects accepted, %d refused as before",
 			len(cases), setting, run.accepted[setting], run.refusedBefore[setting])
 	}
 	if len(run.accepted) == 0 {
@@ -49,18 +52,18 @@ type dryRuns struct {
 
 func (d *dryRuns) install(t *testing.T, dir string) {
 	var about struct{ Source struct{ Namespace string } }
-	if err := yaml.Unmarshal(readFile(t, filepath.Join(dir, "case.yaml")), &about); err != nil {
+	if err := yaml.Unmarshal(host.ReadFile(t, filepath.Join(dir, "case.yaml")), &about); err != nil {
 		t.Fatal(err)
 	}
 	var flags []string
 	if about.Source.Namespace != "" {
 		flags = append(flags, "--namespace="+about.Source.Namespace)
 	}
-	input := readFile(t, filepath.Join(dir, "input.yaml"))
+	input := host.ReadFile(t, filepath.Join(dir, "input.yaml"))
 	before := manifest.Parse(t, input)
 
 	for _, setting := range corpusSettings {
-		rendered := render(t, input, append(flags, "--set="+setting)...)
+		rendered := certwire.Render(t, input, append(flags, "--set="+setting)...)
 		if bytes.Equal(rendered, input) {
 			continue
 		}

@@ -1,17 +1,16 @@
 package e2e
 
 import (
-	"encoding/base64"
-	"fmt"
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
 )
 
 const keepCaBundle = "--set=keepCaBundle=true"
 
-// Each scenario follows the steps in docs/renewal.md, and each control leaves them out.
+// These are the cut-overs without `cutover`, for all four kinds of consumer. The stages are tested in ./pods.
 func TestCutOver(t *testing.T) {
 	t.Parallel()
 	s := newStage(t)
@@ -19,7 +18,7 @@ func TestCutOver(t *testing.T) {
 	inEachMode(t, "certgen", func(t *testing.T, mode cluster.Mode) {
 		f := newFixture(t, "certgen", "consumers")
 		l := s.goLive(t, f, mode, f.stream)
-		s.Delete(t, l.cutOver(rewire(t, f.stream)))
+		s.Delete(t, l.cutOver(certwire.Rewire(t, f.stream)))
 		l.awaitIssuedCertificate(l.leaf())
 		l.renewLeaf()
 		l.expectNoFailure()
@@ -28,9 +27,9 @@ func TestCutOver(t *testing.T) {
 	inEachMode(t, "inline", func(t *testing.T, mode cluster.Mode) {
 		f := newFixture(t, "inline", "consumers")
 		l := s.goLive(t, f, mode, f.stream)
-		l.cutOver(rewire(t, f.stream, keepCaBundle))
+		l.cutOver(certwire.Rewire(t, f.stream, keepCaBundle))
 		l.awaitIssuedCertificate(l.leaf())
-		l.dropKeptBundle(rewire(t, f.stream))
+		l.dropKeptBundle(certwire.Rewire(t, f.stream))
 		l.renewLeaf()
 		l.expectNoFailure()
 	})
@@ -39,7 +38,7 @@ func TestCutOver(t *testing.T) {
 	parallel(t, "inline, Secret pruned", func(t *testing.T) {
 		f := newFixture(t, "inline", "consumers")
 		l := s.goLive(t, f, cluster.ServerSide, f.stream)
-		secret := l.cutOver(rewire(t, f.stream, keepCaBundle)).OfKind("Secret")
+		secret := l.cutOver(certwire.Rewire(t, f.stream, keepCaBundle)).OfKind("Secret")
 		if len(secret) != 1 {
 			t.Fatal("the inline Secret is still in the install")
 		}
@@ -50,66 +49,22 @@ func TestCutOver(t *testing.T) {
 
 	parallel(t, "offline", func(t *testing.T) {
 		f := newFixture(t, "consumers")
-		offline := rewire(t, f.stream, "--set=provider=offline")
+		offline := certwire.Rewire(t, f.stream, "--set=provider=offline")
 		l := s.goLive(t, f, cluster.ServerSide, offline)
-		l.cutOver(rewire(t, offline, keepCaBundle))
+		l.cutOver(certwire.Rewire(t, offline, keepCaBundle))
 		l.awaitIssuedCertificate(l.leaf())
-		l.dropKeptBundle(rewire(t, offline))
+		l.dropKeptBundle(certwire.Rewire(t, offline))
 		l.expectNoFailure()
 	})
 
 	parallel(t, "control: inline, bundle dropped", func(t *testing.T) {
 		f := newFixture(t, "inline", "consumers")
 		l := s.goLive(t, f, cluster.ClientSide, f.stream)
-		l.breakTrust(func() { l.release(rewire(t, f.stream)) })
+		l.breakTrust(func() { l.release(certwire.Rewire(t, f.stream)) })
 		l.awaitIssuedCertificate(l.leaf())
 		l.expectOutage()
 	})
 
-	parallel(t, "unverified in stages", func(t *testing.T) {
-		f := newFixture(t, "unverified")
-		l := s.goLive(t, f, cluster.ClientSide, f.stream)
-		rendered := rewire(t, f.stream)
-		next := manifest.Parse(t, rendered)
-
-		l.applyPart(next.Without(next.Consumers()))
-		l.awaitIssuedCertificate(certificate(t, next, false))
-		verify := fmt.Sprintf(`{"spec": {"insecureSkipTLSVerify": null, "caBundle": %q}}`,
-			base64.StdEncoding.EncodeToString(l.issued(certificate(t, next, true))))
-		s.Kubectl(t, nil, "patch", "apiservice", next.Consumers()[0].GetName(), "--type=merge", "--patch="+verify)
-		l.release(rendered)
-		l.renewLeaf()
-		l.expectNoFailure()
-	})
-
-	parallel(t, "control: unverified in one step", func(t *testing.T) {
-		f := newFixture(t, "unverified")
-		l := s.goLive(t, f, cluster.ClientSide, f.stream)
-		l.breakTrust(func() { l.release(rewire(t, f.stream)) })
-		l.awaitIssuedCertificate(l.leaf())
-		l.expectOutage()
-	})
-
-	for _, maker := range []string{"certgen", "inline"} {
-		parallel(t, "back to "+maker, func(t *testing.T) {
-			f := newFixture(t, maker, "consumers")
-			l := s.goLive(t, f, cluster.ClientSide, f.stream)
-			old := l.objects
-			l.cutOver(rewire(t, f.stream, keepCaBundle))
-			l.awaitIssuedCertificate(l.leaf())
-			ca := l.issued(l.ca())
-
-			s.Delete(t, l.objects.OfKind("Certificate", "Issuer"))
-			l.applyPart(old.OfKind("Secret", "Deployment"))
-			l.awaitNewCertificate()
-			l.release(f.stream)
-			if maker == "certgen" {
-				l.runCertgen()
-			}
-			l.awaitDistrusted(ca)
-			l.expectNoFailure()
-		})
-	}
 }
 
 // dropKeptBundle applies the release after keepCaBundle. Client-side, kubectl would delete the field that it

@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/figures"
+	"certwire.dev/e2e/internal/host"
 	"certwire.dev/e2e/internal/manifest"
 	"certwire.dev/e2e/internal/probe"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -41,7 +44,7 @@ func TestExamples(t *testing.T) {
 			for _, dir := range kustomizations {
 				try(dir, func(t *testing.T) []byte { return kustomize(t, filepath.Join(examples, dir)) })
 			}
-			record(t, "%d examples; webhooks and APIs called: %v", ran, calls)
+			figures.Record(t, "%d examples; webhooks and APIs called: %v", ran, calls)
 			filtered := ran < len(installs)+len(kustomizations)
 			if !filtered && len(calls) < len(probe.Kinds) {
 				t.Errorf("the examples do not cover %v", probe.Kinds)
@@ -53,9 +56,9 @@ func TestExamples(t *testing.T) {
 func renderExample(t *testing.T, install string) []byte {
 	config := filepath.Join(filepath.Dir(install), "certwire.yaml")
 	if _, err := os.Stat(config); err == nil {
-		return rewire(t, readFile(t, install), "--config="+config)
+		return certwire.Rewire(t, host.ReadFile(t, install), "--config="+config)
 	}
-	return rewire(t, readFile(t, install))
+	return certwire.Rewire(t, host.ReadFile(t, install))
 }
 
 func kustomize(t *testing.T, dir string) []byte {
@@ -65,7 +68,7 @@ func kustomize(t *testing.T, dir string) []byte {
 	}
 	command := exec.Command("kustomize", "build", "--enable-alpha-plugins", "--enable-exec", dir)
 	command.Env = append(os.Environ(), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	return output(t, command)
+	return host.Output(t, command)
 }
 
 // applyTwice installs, calls, applies again and calls again, this time with no second try.

@@ -33,15 +33,20 @@ func newFixture(t *testing.T, parts ...string) *fixture {
 	f := &fixture{Namespace: fmt.Sprint("app", fixtureCount.Add(1)), CA: pki.NewCA("old CA"), parts: parts}
 	host := "hook." + f.Namespace + ".svc"
 	f.Pair = f.CA.Issue(host, host+".cluster.local")
+	f.stream = f.fill(t, append([]string{"server"}, parts...)...)
+	return f
+}
+
+func (f *fixture) fill(t *testing.T, parts ...string) []byte {
+	t.Helper()
 	var stream bytes.Buffer
-	for _, part := range append([]string{"server"}, parts...) {
+	for _, part := range parts {
 		stream.WriteString("---\n")
 		if err := templates.ExecuteTemplate(&stream, part+".yaml", f); err != nil {
 			t.Fatal(err)
 		}
 	}
-	f.stream = stream.Bytes()
-	return f
+	return stream.Bytes()
 }
 
 // Has is for the templates.

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"certwire.dev/e2e/internal/await"
 	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/figures"
 	"certwire.dev/e2e/internal/manifest"
 	"certwire.dev/e2e/internal/pki"
 	"certwire.dev/e2e/internal/probe"
-	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // live is a fixture that works and is taking calls.
@@ -41,7 +41,7 @@ func (s *stage) goLive(t *testing.T, f *fixture, mode cluster.Mode, release []by
 	if l.serial, err = l.probes[0].Call(); err != nil {
 		t.Fatal(err)
 	}
-	l.traffic = probe.Start(t, l.probes)
+	l.traffic = probe.Start(t, l.probes, 250*time.Millisecond)
 	return l
 }
 
@@ -79,32 +79,13 @@ func (l *live) applyPart(objects manifest.Objects) {
 	l.Apply(l.t, l.mode, objects.Stream(l.t))
 }
 
-// certificate returns an install's one CA, or its one leaf.
-func certificate(t *testing.T, install manifest.Objects, isCA bool) manifest.Object {
-	t.Helper()
-	found := install.OfKind("Certificate").Where(func(object manifest.Object) bool {
-		return manifest.As[cmapi.Certificate](t, object).Spec.IsCA == isCA
-	})
-	if len(found) != 1 {
-		t.Fatalf("the install has %d Certificates with isCA %v", len(found), isCA)
-	}
-	return found[0]
-}
-
-func (l *live) leaf() manifest.Object { return certificate(l.t, l.objects, false) }
-func (l *live) ca() manifest.Object   { return certificate(l.t, l.objects, true) }
+func (l *live) leaf() manifest.Object { return l.objects.Certificate(l.t, false) }
+func (l *live) ca() manifest.Object   { return l.objects.Certificate(l.t, true) }
 
 // issued returns the PEM that a Certificate's Secret holds now.
 func (l *live) issued(certificate manifest.Object) []byte {
 	l.t.Helper()
-	var content []byte
-	await.Success(l.t, "an issued Secret", func() error {
-		name := l.AwaitIssued(l.t, certificate).Spec.SecretName
-		secret, err := l.Client.CoreV1().Secrets(l.Namespace).Get(l.t.Context(), name, metav1.GetOptions{})
-		content = secret.Data["tls.crt"]
-		return err
-	})
-	return content
+	return l.Issued(l.t, certificate)
 }
 
 // awaitCalls waits until fresh calls of every kind pass a check.
@@ -168,7 +149,7 @@ func (l *live) renewCA() {
 
 func (l *live) stopTraffic() probe.Tally {
 	tally := l.traffic.Stop()
-	record(l.t, "%3d of %4d calls failed, over %4.1f s; %d certificates served",
+	figures.Record(l.t, "%3d of %4d calls failed, over %4.1f s; %d certificates served",
 		len(tally.Failures), tally.Sent, tally.Outage.Seconds(), len(tally.Certificates))
 	return tally
 }

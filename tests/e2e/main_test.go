@@ -4,24 +4,12 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"slices"
-	"sync"
 	"testing"
+
+	"certwire.dev/e2e/internal/figures"
 )
 
 const repoRoot = "../.."
-
-var figures struct {
-	sync.Mutex
-	lines []string
-}
-
-// record keeps a measurement for the table that ends the run, from which docs/renewal.md takes its figures.
-func record(t *testing.T, format string, args ...any) {
-	figures.Lock()
-	defer figures.Unlock()
-	figures.lines = append(figures.lines, fmt.Sprintf("%-62s %s", t.Name(), fmt.Sprintf(format, args...)))
-}
 
 func TestMain(m *testing.M) {
 	if os.Getenv("CERTWIRE") == "" {
@@ -29,8 +17,5 @@ func TestMain(m *testing.M) {
 		os.Exit(2)
 	}
 	m.Run()
-	slices.Sort(figures.lines)
-	for _, line := range figures.lines {
-		fmt.Println(line)
-	}
+	figures.Print()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
 )
@@ -23,7 +24,7 @@ func TestWithoutMerging(t *testing.T) {
 
 	parallel(t, "hardened", func(t *testing.T) {
 		f := newFixture(t, "self-signed", "consumers")
-		l := s.goLive(t, f, cluster.ClientSide, rewire(t, f.stream, "--set=existing=harden"))
+		l := s.goLive(t, f, cluster.ClientSide, certwire.Rewire(t, f.stream, "--set=existing=harden"))
 		l.renewLeaf()
 		l.renewCA()
 		l.renewLeaf()
@@ -33,7 +34,7 @@ func TestWithoutMerging(t *testing.T) {
 	parallel(t, "control: certgen in one step", func(t *testing.T) {
 		f := newFixture(t, "certgen", "consumers")
 		l := s.goLive(t, f, cluster.ClientSide, f.stream)
-		l.breakTrust(func() { l.release(rewire(t, f.stream)) })
+		l.breakTrust(func() { l.release(certwire.Rewire(t, f.stream)) })
 		l.awaitIssuedCertificate(l.leaf())
 		l.expectOutage()
 	})
@@ -41,14 +42,14 @@ func TestWithoutMerging(t *testing.T) {
 	parallel(t, "certgen in stages", func(t *testing.T) {
 		f := newFixture(t, "certgen", "consumers")
 		l := s.goLive(t, f, cluster.ClientSide, f.stream)
-		rendered := rewire(t, f.stream)
+		rendered := certwire.Rewire(t, f.stream)
 		next := manifest.Parse(t, rendered)
-		ca := certificate(t, next, true)
+		ca := next.Certificate(t, true)
 
 		l.applyPart(append(next.OfKind("Issuer"), ca))
 		l.setBundles(slices.Concat(f.CA.Cert, l.issued(ca)))
 		l.applyPart(next.Without(next.Consumers()))
-		l.awaitIssuedCertificate(certificate(t, next, false))
+		l.awaitIssuedCertificate(next.Certificate(t, false))
 		l.release(rendered)
 		l.awaitDistrusted(f.CA.Cert)
 		l.expectNoFailure()

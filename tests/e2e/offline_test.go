@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/host"
 	"certwire.dev/e2e/internal/pki"
 )
 
@@ -20,7 +22,7 @@ func TestOffline(t *testing.T) {
 
 	parallel(t, "own CA", func(t *testing.T) {
 		ca := pki.NewCA("own CA")
-		files := fmt.Sprintf("ca: {certFile: %q, keyFile: %q},", writeFile(t, "ca.pem", ca.Cert), writeFile(t, "key.pem", ca.Key))
+		files := fmt.Sprintf("ca: {certFile: %q, keyFile: %q},", host.WriteFile(t, "ca.pem", ca.Cert), host.WriteFile(t, "key.pem", ca.Key))
 		l := s.renewOffline(t, cluster.ClientSide, files)
 		l.awaitTrusted(ca.Cert)
 		l.expectNoFailure()
@@ -29,8 +31,8 @@ func TestOffline(t *testing.T) {
 	// Rendering the vendor's manifests again, and not the last output, loses the CA that the pods still need.
 	parallel(t, "control: minted anew", func(t *testing.T) {
 		f := newFixture(t, "consumers")
-		l := s.goLive(t, f, cluster.ClientSide, rewire(t, f.stream, "--set=provider=offline"))
-		l.breakTrust(func() { l.release(rewire(t, f.stream, "--set=provider=offline")) })
+		l := s.goLive(t, f, cluster.ClientSide, certwire.Rewire(t, f.stream, "--set=provider=offline"))
+		l.breakTrust(func() { l.release(certwire.Rewire(t, f.stream, "--set=provider=offline")) })
 		l.expectOutage()
 	})
 }
@@ -39,15 +41,15 @@ func TestOffline(t *testing.T) {
 func (s *stage) renewOffline(t *testing.T, mode cluster.Mode, settings string) *live {
 	f := newFixture(t, "consumers")
 	needing := func(name string) string {
-		return configured(t, fmt.Sprintf("{provider: offline, %s services: [{name: %s/hook, dnsNames: [%s]}]}", settings, f.Namespace, name))
+		return certwire.Configured(t, fmt.Sprintf("{provider: offline, %s services: [{name: %s/hook, dnsNames: [%s]}]}", settings, f.Namespace, name))
 	}
-	rendered := rewire(t, f.stream, needing("first.example.com"))
+	rendered := certwire.Rewire(t, f.stream, needing("first.example.com"))
 	l := s.goLive(t, f, mode, rendered)
 	for _, name := range []string{"second.example.com", "third.example.com"} {
-		rendered = rewire(t, rendered, needing(name))
+		rendered = certwire.Rewire(t, rendered, needing(name))
 		l.release(rendered)
 		l.awaitNewCertificate()
-		if !bytes.Equal(render(t, rendered, needing(name)), rendered) {
+		if !bytes.Equal(certwire.Render(t, rendered, needing(name)), rendered) {
 			t.Error("a pair that is still good was not kept")
 		}
 		l.release(rendered)

@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"certwire.dev/e2e/internal/await"
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/host"
 	"certwire.dev/e2e/internal/manifest"
 	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -36,7 +38,7 @@ func TestRBAC(t *testing.T) {
 		s.Apply(t, cluster.ClientSide, f.stream)
 		server := s.account(t, f.Namespace, "hook")
 		server.isRefused(needed...)
-		s.Apply(t, cluster.ClientSide, rewire(t, f.stream))
+		s.Apply(t, cluster.ClientSide, certwire.Rewire(t, f.stream))
 		server.may(needed...)
 		server.isRefused(reads(configMaps, "another")...)
 		server.isRefused(cluster.Request{Path: configMaps})
@@ -44,14 +46,14 @@ func TestRBAC(t *testing.T) {
 
 	t.Run("Secret read through the API", func(t *testing.T) {
 		f := newFixture(t, "consumers")
-		rendered := rewire(t, f.stream, configured(t, fmt.Sprintf("{services: [{name: %s/hook, secretAccess: api}]}", f.Namespace)))
+		rendered := certwire.Rewire(t, f.stream, certwire.Configured(t, fmt.Sprintf("{services: [{name: %s/hook, secretAccess: api}]}", f.Namespace)))
 		secrets := "/api/v1/namespaces/" + f.Namespace + "/secrets"
 		secretOf := func(isCA bool) string {
-			return manifest.As[cmapi.Certificate](t, certificate(t, manifest.Parse(t, rendered), isCA)).Spec.SecretName
+			return manifest.As[cmapi.Certificate](t, manifest.Parse(t, rendered).Certificate(t, isCA)).Spec.SecretName
 		}
 		own, ca := secretOf(false), secretOf(true)
 
-		s.Apply(t, cluster.ClientSide, rewire(t, f.stream))
+		s.Apply(t, cluster.ClientSide, certwire.Rewire(t, f.stream))
 		server := s.account(t, f.Namespace, "hook")
 		server.isRefused(reads(secrets, own)...)
 		s.Apply(t, cluster.ClientSide, rendered)
@@ -66,13 +68,13 @@ func TestRBAC(t *testing.T) {
 	})
 
 	t.Run("kept deployer of the example", func(t *testing.T) {
-		s.keepDeployer(t, readFile(t, filepath.Join(repoRoot, "examples/cache-deployer/install.yaml")), "pipelines", "cache-deployer")
+		s.keepDeployer(t, host.ReadFile(t, filepath.Join(repoRoot, "examples/cache-deployer/install.yaml")), "pipelines", "cache-deployer")
 	})
 }
 
 func (s *stage) keepDeployer(t *testing.T, stream []byte, namespace, name string) {
 	// Where the configuration exists only at run time, the default render shows what the deployer would create.
-	own := manifest.Parse(t, rewire(t, stream)).OfKind("MutatingWebhookConfiguration")
+	own := manifest.Parse(t, certwire.Rewire(t, stream)).OfKind("MutatingWebhookConfiguration")
 	if len(own) != 1 {
 		t.Fatalf("the install has %d mutating configurations", len(own))
 	}
@@ -85,7 +87,7 @@ func (s *stage) keepDeployer(t *testing.T, stream []byte, namespace, name string
 	deployer := s.account(t, namespace, name)
 	deployer.may(cluster.Request{Path: ownPath})
 	deployer.isRefused(writes(ownPath)...)
-	s.Apply(t, cluster.ClientSide, rewire(t, stream, "--set=bootstrap=keep"))
+	s.Apply(t, cluster.ClientSide, certwire.Rewire(t, stream, "--set=bootstrap=keep"))
 	deployer.may(writes(ownPath)...)
 	deployer.isRefused(writes(otherPath)...)
 }

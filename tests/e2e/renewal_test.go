@@ -3,6 +3,7 @@ package e2e
 import (
 	"testing"
 
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,7 +17,7 @@ func TestRenewal(t *testing.T) {
 	parallel(t, "on cert-manager's timer", func(t *testing.T) {
 		f := newFixture(t, "consumers")
 		everySixSeconds := []string{"--set=certificate.duration=1h", "--set=certificate.renewBefore=59m54s"}
-		l := s.goLive(t, f, cluster.ClientSide, rewire(t, f.stream, everySixSeconds...))
+		l := s.goLive(t, f, cluster.ClientSide, certwire.Rewire(t, f.stream, everySixSeconds...))
 		for range 3 {
 			l.awaitNewCertificate()
 		}
@@ -26,7 +27,7 @@ func TestRenewal(t *testing.T) {
 	// The same CA signs, so only a check of the name can refuse this one.
 	parallel(t, "control: wrong host name", func(t *testing.T) {
 		f := newFixture(t, "consumers")
-		l := s.goLive(t, f, cluster.ClientSide, rewire(t, f.stream))
+		l := s.goLive(t, f, cluster.ClientSide, certwire.Rewire(t, f.stream))
 		misnamed := l.leaf().DeepCopy()
 		if err := unstructured.SetNestedStringSlice(misnamed.Object, []string{"other.example.com"}, "spec", "dnsNames"); err != nil {
 			t.Fatal(err)
@@ -41,7 +42,7 @@ func TestRenewal(t *testing.T) {
 // renewEverything serves leaves from before and after each renewal of the CA, and re-applies all along.
 func (s *stage) renewEverything(t *testing.T, mode cluster.Mode) {
 	f := newFixture(t, "consumers")
-	rendered := rewire(t, f.stream)
+	rendered := certwire.Rewire(t, f.stream)
 	l := s.goLive(t, f, mode, rendered)
 	for range 2 {
 		l.renewLeaf()
@@ -62,7 +63,7 @@ func TestInjectorStopped(t *testing.T) {
 	plain, hardened := newFixture(t, "self-signed", "consumers"), newFixture(t, "self-signed", "consumers")
 	control := s.goLive(t, plain, cluster.ClientSide, plain.stream)
 	subject := s.goLive(t, hardened, cluster.ClientSide, hardened.stream)
-	subject.cutOver(rewire(t, hardened.stream, "--set=existing=harden"))
+	subject.cutOver(certwire.Rewire(t, hardened.stream, "--set=existing=harden"))
 	subject.awaitIssuedCertificate(subject.leaf())
 	s.stopInjector()
 

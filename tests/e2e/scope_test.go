@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"certwire.dev/e2e/internal/await"
+	"certwire.dev/e2e/internal/certwire"
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
 	"certwire.dev/e2e/internal/node"
@@ -40,10 +41,10 @@ func TestScope(t *testing.T) {
 	}
 
 	// Unasked, certwire narrows nothing, so the deadlock is still there.
-	s.Apply(t, cluster.ClientSide, rewire(t, f.stream))
+	s.Apply(t, cluster.ClientSide, certwire.Rewire(t, f.stream))
 	await.Success(t, "the deadlock", func() error { return refused(own) })
 
-	scoped := rewire(t, f.stream, configured(t, "{scope: [{webhook: "+webhook+"}]}"))
+	scoped := certwire.Rewire(t, f.stream, certwire.Configured(t, "{scope: [{webhook: "+webhook+"}]}"))
 	s.Apply(t, cluster.ClientSide, scoped)
 	await.Success(t, "the webhook's own pod to be admitted", func() error { return create(own) })
 	if err := refused(tenant); err != nil {

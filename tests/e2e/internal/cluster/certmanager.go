@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"certwire.dev/e2e/internal/await"
+	"certwire.dev/e2e/internal/host"
 	"certwire.dev/e2e/internal/manifest"
 	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	cmmeta "github.com/cert-manager/cert-manager/pkg/apis/meta/v1"
@@ -20,11 +19,7 @@ import (
 // InstallCertManagerAPI serves cert-manager's kinds and validates them, but issues nothing.
 func (c *Cluster) InstallCertManagerAPI(t *testing.T) {
 	t.Helper()
-	module, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/cert-manager/cert-manager").Output()
-	if err != nil {
-		t.Fatalf("finding cert-manager's module: %v", err)
-	}
-	crds := filepath.Join(strings.TrimSpace(string(module)), "deploy", "crds")
+	crds := filepath.Join(host.Module(t, ".", "github.com/cert-manager/cert-manager"), "deploy", "crds")
 	c.Kubectl(t, nil, "create", "--validate=false", "--filename="+crds)
 	c.EnsureNamespace(t, "cert-manager", nil)
 	await.Success(t, "cert-manager's kinds", func() error {
@@ -87,6 +82,18 @@ func (c *Cluster) AwaitIssued(t testing.TB, object manifest.Object) (certificate
 		return nil
 	})
 	return certificate
+}
+
+// Issued returns the PEM that a Certificate's Secret holds now.
+func (c *Cluster) Issued(t testing.TB, object manifest.Object) (content []byte) {
+	t.Helper()
+	await.Success(t, "an issued Secret", func() error {
+		certificate := c.AwaitIssued(t, object)
+		secret, err := c.Client.CoreV1().Secrets(certificate.Namespace).Get(t.Context(), certificate.Spec.SecretName, metav1.GetOptions{})
+		content = secret.Data["tls.crt"]
+		return err
+	})
+	return content
 }
 
 // Renew does what `cmctl renew` does, and waits for the new certificate.

@@ -1,4 +1,4 @@
-// Package cluster starts a real control plane on loopback: etcd, kube-apiserver and cert-manager.
+// Package cluster starts a real control plane (etcd, kube-apiserver and cert-manager), with or without a real node.
 package cluster
 
 import (
@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	kubeconfig "k8s.io/client-go/tools/clientcmd/api"
 )
+
+const loopback = "127.0.0.1"
 
 // Cluster is a control plane that lasts as long as the test that started it.
 type Cluster struct {
@@ -38,8 +40,18 @@ egressSelections:
       transport: {uds: {udsName: %q}}
 `
 
-// Start runs etcd and kube-apiserver, and returns when they are ready.
+// Start runs etcd and kube-apiserver on loopback, and returns when they are ready.
 func Start(t testing.TB) *Cluster {
+	t.Helper()
+	c := prepare(t)
+	c.startAPIServer(t, loopback, freePort(t),
+		"--service-cluster-ip-range=127.96.0.0/16",
+		"--egress-selector-config-file="+c.write(t, "egress.yaml", fmt.Appendf(nil, egress, c.EgressSocket())),
+	)
+	return c
+}
+
+func prepare(t testing.TB) *Cluster {
 	t.Helper()
 	// Not t.TempDir: its names are too long for a socket, and a failure needs the logs.
 	dir, err := os.MkdirTemp("", "certwire-e2e-")
@@ -54,19 +66,22 @@ func Start(t testing.TB) *Cluster {
 		}
 	})
 	c := &Cluster{dir: dir, ca: pki.NewCA("control plane")}
-	c.pair = c.ca.Issue("127.0.0.1")
-	port, token := freePort(t), rand.Text()
-	c.connect(t, port, token)
+	c.pair = c.ca.Issue(loopback, nodeAddress)
+	return c
+}
+
+func (c *Cluster) startAPIServer(t testing.TB, address string, port int, flags ...string) {
+	t.Helper()
+	token := rand.Text()
+	c.connect(t, fmt.Sprintf("https://%s:%d", address, port), token)
 
 	key := c.write(t, "apiserver.key", c.pair.Key)
-	c.spawn(t, "kube-apiserver", "kube-apiserver",
+	c.spawn(t, "kube-apiserver", "kube-apiserver", append(flags,
 		"--etcd-servers="+c.startEtcd(t),
-		"--bind-address=127.0.0.1",
-		"--advertise-address=127.0.0.1",
+		"--bind-address="+address,
+		"--advertise-address="+address,
 		fmt.Sprint("--secure-port=", port),
 		"--endpoint-reconciler-type=none",
-		"--service-cluster-ip-range=127.96.0.0/16",
-		"--egress-selector-config-file="+c.write(t, "egress.yaml", fmt.Appendf(nil, egress, c.EgressSocket())),
 		"--tls-cert-file="+c.write(t, "apiserver.crt", c.pair.Cert),
 		"--tls-private-key-file="+key,
 		"--token-auth-file="+c.write(t, "tokens.csv", []byte(token+",admin,admin,system:masters\n")),
@@ -76,10 +91,12 @@ func Start(t testing.TB) *Cluster {
 		"--service-account-key-file="+key,
 		"--service-account-signing-key-file="+key,
 		"--profiling=false",
-	)
+	)...)
 	await.Success(t, "kube-apiserver", func() error { return c.Do(Request{Path: "/readyz"}).Err })
-	return c
 }
+
+// Config is the administrator's, for clients of other kinds.
+func (c *Cluster) Config() *rest.Config { return rest.CopyConfig(c.config) }
 
 // EgressSocket is where the API server sends an HTTP CONNECT for each connection to a Service.
 func (c *Cluster) EgressSocket() string { return c.path("egress.sock") }
@@ -94,9 +111,8 @@ func (c *Cluster) startEtcd(t testing.TB) (url string) {
 	return url
 }
 
-func (c *Cluster) connect(t testing.TB, port int, token string) {
+func (c *Cluster) connect(t testing.TB, host, token string) {
 	t.Helper()
-	host := fmt.Sprint("https://127.0.0.1:", port)
 	err := clientcmd.WriteToFile(kubeconfig.Config{
 		Clusters:       map[string]*kubeconfig.Cluster{"e2e": {Server: host, CertificateAuthorityData: c.ca.Cert}},
 		AuthInfos:      map[string]*kubeconfig.AuthInfo{"admin": {Token: token}},

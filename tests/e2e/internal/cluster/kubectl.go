@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -30,9 +31,17 @@ func (c *Cluster) Apply(t testing.TB, mode Mode, stream []byte) {
 // Kubectl runs kubectl as the administrator.
 func (c *Cluster) Kubectl(t testing.TB, stdin []byte, args ...string) {
 	t.Helper()
+	if err := c.TryKubectl(stdin, args...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// TryKubectl is for a command that may fail.
+func (c *Cluster) TryKubectl(stdin []byte, args ...string) error {
 	command := c.command("kubectl", args...)
 	command.Stdin = bytes.NewReader(stdin)
 	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("kubectl %s: %v\n%s", strings.Join(args, " "), err, output)
+		return fmt.Errorf("kubectl %s: %w\n%s", strings.Join(args, " "), err, output)
 	}
+	return nil
 }

@@ -43,11 +43,11 @@ func (c *Cluster) spawn(t testing.TB, name, program string, args ...string) (sto
 	return stop
 }
 
-// command inherits no environment, so that it cannot find the user's own cluster or proxy.
+// command inherits only PATH, so that it cannot find the user's own cluster or proxy.
 // Fewer garbage collections save processor time, which is what limits the suite.
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
-	command.Env = []string{"HOME=" + c.dir, "KUBECONFIG=" + c.path("kubeconfig"), "GOGC=200"}
+	command.Env = []string{"HOME=" + c.dir, "KUBECONFIG=" + c.path("kubeconfig"), "PATH=" + os.Getenv("PATH"), "GOGC=200"}
 	command.SysProcAttr = dieWithParent()
 	return command
 }

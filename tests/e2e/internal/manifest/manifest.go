@@ -92,6 +92,19 @@ func (objects Objects) Consumers() Objects {
 		"CustomResourceDefinition", "APIService")
 }
 
+// Certificate returns an install's one CA, or its one leaf.
+func (objects Objects) Certificate(t testing.TB, isCA bool) Object {
+	t.Helper()
+	found := objects.OfKind("Certificate").Where(func(object Object) bool {
+		marked, _, _ := unstructured.NestedBool(object.Object, "spec", "isCA")
+		return marked == isCA
+	})
+	if len(found) != 1 {
+		t.Fatalf("the install has %d Certificates with isCA %v", len(found), isCA)
+	}
+	return found[0]
+}
+
 // Stream writes the objects out again, for applying part of an install.
 func (objects Objects) Stream(t testing.TB) []byte {
 	t.Helper()

@@ -2,6 +2,7 @@
 package pki
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -19,7 +20,15 @@ type Pair struct{ Cert, Key []byte }
 
 // NewCA makes a root.
 func NewCA(name string) Pair {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	return newRoot(name, must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)))
+}
+
+// NewRSACA makes a root with a key of 2048 bits.
+func NewRSACA(name string) Pair {
+	return newRoot(name, must(rsa.GenerateKey(rand.Reader, 2048)))
+}
+
+func newRoot(name string, key crypto.Signer) Pair {
 	root := &x509.Certificate{
 		Subject:               pkix.Name{CommonName: name},
 		IsCA:                  true,
@@ -48,6 +57,18 @@ func (ca Pair) Issue(hosts ...string) Pair {
 	return sign(leaf, signer.Leaf, key, key.Public(), signer.PrivateKey)
 }
 
+// IssueClient makes a pair that authenticates a user.
+func (ca Pair) IssueClient(user string) Pair {
+	signer := must(tls.X509KeyPair(ca.Cert, ca.Key))
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	leaf := &x509.Certificate{
+		Subject:     pkix.Name{CommonName: user},
+		KeyUsage:    x509.KeyUsageDigitalSignature,
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}
+	return sign(leaf, signer.Leaf, key, key.Public(), signer.PrivateKey)
+}
+
 func sign(subject, parent *x509.Certificate, key, public, signer any) Pair {
 	subject.NotBefore = time.Now().Add(-time.Hour)
 	subject.NotAfter = time.Now().AddDate(10, 0, 0)
@@ -67,6 +88,15 @@ func Serials(bundle []byte) []string {
 		}
 	}
 	return serials
+}
+
+// Verify checks a certificate against a bundle, for a host name.
+func Verify(cert, bundle []byte, host string) error {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(bundle)
+	block, _ := pem.Decode(cert)
+	_, err := must(x509.ParseCertificate(block.Bytes)).Verify(x509.VerifyOptions{Roots: roots, DNSName: host})
+	return err
 }
 
 // must is for calls that fail only when this package is wrong.

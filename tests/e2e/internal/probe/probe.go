@@ -33,6 +33,19 @@ type Probe struct {
 	cluster *cluster.Cluster
 	request cluster.Request
 	receipt string
+	// denial is set when the proof of an answer is that the webhook turns the request down.
+	denial bool
+}
+
+// Answered is a probe for a real server, whose answer is known by a text in the response.
+func Answered(c *cluster.Cluster, kind Kind, name string, request cluster.Request, text string) Probe {
+	return Probe{Kind: kind, Name: name, cluster: c, request: request, receipt: text}
+}
+
+// Denied is a probe for a real webhook, with a request that it must turn down.
+func Denied(c *cluster.Cluster, webhook string, request cluster.Request) Probe {
+	denial := fmt.Sprintf("admission webhook %q denied the request", webhook)
+	return Probe{Kind: Admission, Name: webhook, cluster: c, request: request, receipt: denial, denial: true}
 }
 
 // For returns a probe for each webhook and APIService of an install that has been applied.
@@ -58,10 +71,13 @@ func (p Probe) String() string { return string(p.Kind) + " " + p.Name }
 
 var serialNumber = regexp.MustCompile(`^[0-9a-f]+`)
 
-// Call succeeds only if the right server answered, and returns the serial number of the certificate it presented.
+// Call succeeds only if the right server answered. A stand-in also gives the serial number of the certificate it presented.
 func (p Probe) Call() (serial string, err error) {
 	response := p.cluster.Do(p.request)
 	if response.Err != nil {
+		if p.denial && strings.Contains(response.Err.Error(), p.receipt) {
+			return "", nil
+		}
 		return "", fmt.Errorf("%s: %w", p, response.Err)
 	}
 	reply := strings.Join(response.Header.Values("Warning"), "\n") + string(response.Body)

@@ -10,11 +10,8 @@ import (
 	"time"
 )
 
-// Each probe calls four times a second, and at most for five minutes.
-const (
-	interval = 250 * time.Millisecond
-	maxCalls = 1200
-)
+// No scenario lasts this long, so traffic that does has been forgotten.
+const limit = 20 * time.Minute
 
 // Traffic calls a set of probes steadily and never retries.
 type Traffic struct {
@@ -42,7 +39,7 @@ type Tally struct {
 }
 
 // Start calls each probe once before it returns, so that whatever the test does next happens under traffic.
-func Start(t testing.TB, probes []Probe) *Traffic {
+func Start(t testing.TB, probes []Probe, interval time.Duration) *Traffic {
 	ctx, cancel := context.WithCancel(t.Context())
 	var callers sync.WaitGroup
 	traffic := &Traffic{probes: probes, calls: make([][]call, len(probes)), marked: make([]int, len(probes))}
@@ -53,7 +50,7 @@ func Start(t testing.TB, probes []Probe) *Traffic {
 		callers.Go(func() {
 			ticks := time.NewTicker(interval)
 			defer ticks.Stop()
-			for range maxCalls {
+			for range limit / interval {
 				select {
 				case <-ctx.Done():
 					return
@@ -61,7 +58,7 @@ func Start(t testing.TB, probes []Probe) *Traffic {
 					traffic.call(i)
 				}
 			}
-			t.Errorf("the test outlasted its %d calls", maxCalls)
+			t.Errorf("the test outlasted %v of traffic", limit)
 		})
 	}
 	return traffic

@@ -1,0 +1,60 @@
+package gitops
+
+import (
+	"net/http"
+	"slices"
+	"sort"
+	"strings"
+	"testing"
+
+	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/manifest"
+	"github.com/fluxcd/pkg/ssa"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+// syncAsArgo imitates one wave of an Argo CD sync: the pruning, and then kubectl's apply, client-side unless an object opts out.
+func syncAsArgo(t testing.TB, c *cluster.Cluster, release, dropped manifest.Objects) error {
+	for _, object := range dropped {
+		if err := prune(c, object); err != nil {
+			return err
+		}
+	}
+	// Flux's order of kinds is close to Argo CD's: namespaces first, and webhook configurations last.
+	release = slices.Clone(release)
+	sort.Sort(ssa.SortableUnstructureds(release))
+	serverSide := release.Where(func(object manifest.Object) bool { return hasOption(object, "ServerSideApply=true") })
+	apply := func(objects manifest.Objects, flags ...string) error {
+		if len(objects) == 0 {
+			return nil
+		}
+		return c.TryKubectl(objects.Stream(t), append([]string{"apply", "--field-manager=argocd-controller", "--filename=-"}, flags...)...)
+	}
+	if err := apply(release.Without(serverSide)); err != nil {
+		return err
+	}
+	return apply(serverSide, "--server-side", "--force-conflicts")
+}
+
+func prune(c *cluster.Cluster, object manifest.Object) error {
+	at, err := c.PathOf(object)
+	if err != nil {
+		return err
+	}
+	response := c.Do(cluster.Request{Path: at})
+	if response.Status == http.StatusNotFound {
+		return nil
+	} else if response.Err != nil {
+		return response.Err
+	}
+	live := &unstructured.Unstructured{}
+	if err := live.UnmarshalJSON(response.Body); err != nil || hasOption(live, "Prune=false") {
+		return err
+	}
+	return c.Do(cluster.Request{Method: http.MethodDelete, Path: at + "?propagationPolicy=Background"}).Err
+}
+
+func hasOption(object manifest.Object, wanted string) bool {
+	options := strings.Split(object.GetAnnotations()["argocd.argoproj.io/sync-options"], ",")
+	return slices.ContainsFunc(options, func(option string) bool { return strings.TrimSpace(option) == wanted })
+}

@@ -1,0 +1,147 @@
+package pods
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"certwire.dev/e2e/internal/await"
+	"certwire.dev/e2e/internal/certwire"
+	"certwire.dev/e2e/internal/cluster"
+	"certwire.dev/e2e/internal/gitops"
+	"certwire.dev/e2e/internal/manifest"
+	"certwire.dev/e2e/internal/probe"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// commit is what the repository holds at one step of a cut-over.
+type commit string
+
+const (
+	vendor commit = "the vendor's input"
+	stage1 commit = "stage 1"
+	stage2 commit = "stage 2"
+	plain  commit = "the plain output"
+)
+
+// install is a subject in the cluster, with the tool that applies it.
+type install struct {
+	*cluster.Cluster
+	subject
+	t       *testing.T
+	applier gitops.Applier
+	source  []byte
+	calls   []probe.Probe
+
+	// objects is the latest release, and applied is all that any release has held.
+	objects, applied manifest.Objects
+	// seen holds the name of each pod there has been.
+	seen sets.Set[string]
+}
+
+var installCount atomic.Int32
+
+func newInstall(t *testing.T, c *cluster.Cluster, s subject, applier gitops.Applier) *install {
+	s.namespace = cmp.Or(s.namespace, fmt.Sprint(s.name, "-", installCount.Add(1)))
+	return &install{
+		Cluster: c, subject: s, t: t, applier: applier,
+		source: adapt(t, s.input(t, s.namespace)),
+		calls:  s.probes(c, s.namespace),
+		seen:   sets.New[string](),
+	}
+}
+
+func (in *install) render(c commit) manifest.Objects {
+	flags := map[commit][]string{stage1: {"--set=cutover=1"}, stage2: {"--set=cutover=2"}}
+	if c == vendor {
+		return manifest.Parse(in.t, in.source)
+	}
+	return manifest.Parse(in.t, certwire.Rewire(in.t, in.source, flags[c]...))
+}
+
+// release takes the cluster to each commit in turn. A reconciler applies a commit again and again,
+// so each is applied a second time while the pods roll, and a third time when all is at rest.
+func (in *install) release(commits ...commit) {
+	in.t.Helper()
+	for _, c := range commits {
+		in.sync(c)
+		in.reconcile(nil)
+		in.settle(c)
+		in.reconcile(nil)
+		in.settle(c)
+	}
+}
+
+// sync applies a commit once, and waits for nothing.
+func (in *install) sync(c commit) {
+	in.t.Helper()
+	in.t.Logf("applying %s", c)
+	previous := in.objects
+	in.objects = in.render(c)
+	in.applied = append(in.applied, in.objects.Without(in.applied)...)
+	in.reconcile(previous.Without(in.objects))
+}
+
+// reconcile tries again as a controller would: a webhook that is down can refuse the apply of its own install.
+func (in *install) reconcile(dropped manifest.Objects) {
+	in.t.Helper()
+	retried := false
+	await.Success(in.t, "the apply", func() error {
+		err := in.applier.Sync(in.t, in.Cluster, in.objects, dropped)
+		if err != nil && !retried {
+			retried = true
+			in.t.Logf("the apply failed, and is tried again: %v", err)
+		}
+		return err
+	})
+}
+
+func (in *install) pods() []corev1.Pod {
+	in.t.Helper()
+	list, err := in.Client.CoreV1().Pods(in.namespace).List(in.t.Context(), metav1.ListOptions{})
+	if err != nil {
+		in.t.Fatal(err)
+	}
+	pods := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded })
+	for _, pod := range pods {
+		in.seen.Insert(pod.Name)
+	}
+	return pods
+}
+
+// remove leaves nothing that the next scenario could find, but for an empty namespace.
+func (in *install) remove() {
+	if in.t.Failed() {
+		in.keepLogs()
+	}
+	consumers := in.applied.Consumers()
+	webhooks := consumers.Without(consumers.OfKind("CustomResourceDefinition"))
+	in.Delete(in.t, append(webhooks, in.applied.OfKind("Certificate", "Deployment", "Job")...))
+	await.Success(in.t, "the pods to go", func() error {
+		if pods := in.pods(); len(pods) > 0 {
+			return fmt.Errorf("%s is still there", pods[0].Name)
+		}
+		return nil
+	})
+	rest := in.applied.Without(in.applied.OfKind("Namespace"))
+	if len(rest) > 0 {
+		in.Kubectl(in.t, rest.Stream(in.t), "delete", "--ignore-not-found", "--timeout=2m", "--filename=-")
+	}
+	in.Kubectl(in.t, nil, "delete", "secrets", "--all", "--namespace="+in.namespace)
+}
+
+// keepLogs copies the logs of the pods, which the kubelet deletes with them.
+func (in *install) keepLogs() {
+	folders, _ := filepath.Glob("/var/log/pods/" + in.namespace + "_*")
+	for _, folder := range folders {
+		if err := os.CopyFS(filepath.Join("/var/log/failed", filepath.Base(folder)), os.DirFS(folder)); err != nil {
+			in.t.Log(err)
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package pods
+
+import (
+	"fmt"
+
+	"certwire.dev/e2e/internal/await"
+)
+
+// freshInstall starts from the plain output, and serves a leaf from before and from after a renewal of the CA.
+func freshInstall(in *install) {
+	in.release(plain)
+	in.expectLeafServed()
+	in.expectNoFailure("renewals", func() {
+		for _, isCA := range []bool{false, true, false} {
+			in.renew(isCA)
+			in.release(plain)
+			in.expectLeafServed()
+		}
+	})
+}
+
+// forwardAndBack takes a running install through each stage, and then reverts them one by one.
+func forwardAndBack(in *install) {
+	in.release(vendor)
+	original := in.served()
+
+	if in.unverified {
+		in.expectNoFailure("forward, stage 1", func() { in.release(stage1) })
+		in.expectLeafServed()
+		in.measure("forward, stage 2 (the injector's gap)", func() { in.release(stage2) })
+		in.expectNoFailure("forward, plain", func() { in.release(plain) })
+	} else {
+		in.expectNoFailure("forward", func() { in.release(stage1, stage2, plain) })
+	}
+	in.expectLeafServed()
+
+	in.expectNoFailure("back", func() { in.release(stage2, stage1, vendor) })
+	// An unverified server makes up a new pair at each start.
+	if now := in.served(); !in.unverified && !now.Equal(original) {
+		in.t.Errorf("the pods serve %v, and not the original %v", now.UnsortedList(), original.UnsortedList())
+	}
+}
+
+// oneStep goes straight to the plain output, which must not fail calls for ever.
+// Whether it fails any is a race with cainjector, except where verification begins before the pods have rolled.
+func oneStep(in *install) {
+	in.release(vendor)
+	outcome := in.measure("control", func() { in.release(plain) })
+	in.expectLeafServed()
+	if in.unverified && len(outcome.onTLS) == 0 {
+		in.t.Error("no call failed on its certificate, so the clean runs prove nothing")
+	}
+}
+
+// oneStepWithLateInjector is the control in which cainjector loses that race, so calls must fail.
+func oneStepWithLateInjector(in *install) {
+	in.release(vendor)
+	in.measure("control", func() {
+		in.sync(plain)
+		await.Success(in.t, "the rollout", in.rolledOut)
+		await.Success(in.t, "a call to fail on its certificate", func() error {
+			if err := in.answering(); err == nil || !tlsFailure.MatchString(err.Error()) {
+				return fmt.Errorf("the outcome was %v", err)
+			}
+			return nil
+		})
+		in.StartInjector(in.t)
+		in.release(plain)
+	})
+	in.expectLeafServed()
+}
