@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::output::report::{Format, GraphFormat};
+use crate::output::report::{Format, ReportFormat};
+use crate::plan::Severity;
 
 const AFTER_HELP: &str = "\
 With no command, certwire is a KRM function: it reads a ResourceList or a plain stream on stdin
@@ -39,6 +40,12 @@ pub struct Options {
     /// Also write the messages to this file, for hosts that swallow stderr
     #[arg(long, global = true, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// The form of the messages: in the --report file if there is one, and else on stderr
+    #[arg(long, global = true, value_enum, value_name = "FORMAT", default_value = "text")]
+    pub report_format: ReportFormat,
+    /// Print warnings and errors only
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
 }
 
 #[derive(Args)]
@@ -106,9 +113,9 @@ pub enum Command {
         input: Paths,
         #[command(flatten)]
         build: Build,
-        /// How to draw it
+        /// How to show it
         #[arg(long, value_enum, default_value = "tree")]
-        format: GraphFormat,
+        format: View,
     },
     /// Explain a rule of `check`, or list them all
     Explain {
@@ -122,6 +129,23 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum View {
+    /// An indented tree
+    Tree,
+    /// A Mermaid flowchart
+    Mermaid,
+    /// An inventory of the servers and their certificates
+    Json,
+}
+
+impl Options {
+    /// The least severity that is printed.
+    pub fn least(&self) -> Severity {
+        if self.quiet { Severity::Warning } else { Severity::Info }
+    }
 }
 
 fn key_value(text: &str) -> Result<(String, String), &'static str> {

@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use clap::CommandFactory;
 
-use super::args::{Build, Cli, Command, Options};
+use super::args::{Build, Cli, Command, Options, View};
 use super::job::Settings;
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::output::redact::Redactor;
+use crate::output::report::{GraphFormat, Messages, ReportFormat, printable};
 use crate::output::{commit, files};
 use crate::pipeline::repository::{self, BuildOptions, Repository};
 use crate::pipeline::{self, Destination, Output, Stdout, Writes};
@@ -45,16 +46,27 @@ pub fn run<'a>(cli: &'a Cli, redactor: &mut Redactor) -> Result<Output<'a>> {
             let input = leak(read(&given.paths, None, redactor)?);
             let settings = Settings::new(options, fail_on.as_deref())?;
             match open(input, &given.paths, time_limit(build), &settings)? {
-                Some(repository) => repository::check(&repository, *format, redactor),
-                None => pipeline::check(&settings.job(input)?, *format),
+                Some(repository) => {
+                    repository::check(&repository, *format, options.least(), redactor)
+                }
+                None => pipeline::check(&settings.job(input)?, *format, options.least()),
             }
         }
         Some(Command::Graph { input: given, build, format }) => {
             let input = leak(read(&given.paths, None, redactor)?);
             let settings = Settings::new(options, None)?;
-            match open(input, &given.paths, time_limit(build), &settings)? {
-                Some(repository) => repository::graph(&repository, *format, redactor),
-                None => pipeline::graph(&settings.job(input)?, *format),
+            let drawing = match format {
+                View::Tree => Some(GraphFormat::Tree),
+                View::Mermaid => Some(GraphFormat::Mermaid),
+                View::Json => None,
+            };
+            match (open(input, &given.paths, time_limit(build), &settings)?, drawing) {
+                (Some(repository), Some(format)) => {
+                    repository::graph(&repository, format, redactor)
+                }
+                (Some(repository), None) => repository::inventory(&repository, redactor),
+                (None, Some(format)) => pipeline::graph(&settings.job(input)?, format),
+                (None, None) => pipeline::inventory(&settings.job(input)?),
             }
         }
         Some(Command::Explain { rule }) => {
@@ -109,6 +121,7 @@ fn render<'a>(
     explains: bool,
     redactor: &mut Redactor,
 ) -> Result<Output<'a>> {
+    let explains = explains || options.report_format == ReportFormat::Json;
     let skip = match destination {
         Destination::Component(directory) | Destination::ComponentDiff(directory) => {
             Some(directory)
@@ -148,8 +161,8 @@ fn write(output: &mut Output) -> Result<()> {
     commit::write_all(&changes)?;
     let lines = changes.iter().map(|change| {
         let verb = if change.new.is_some() { "wrote" } else { "deleted" };
-        format!("{verb} {}\n", change.path.display())
+        format!("{verb} {}\n", printable(&change.path.display().to_string()))
     });
-    output.messages += &lines.collect::<String>();
+    lines.for_each(|line| output.messages += Messages::info(line));
     Ok(())
 }

@@ -22,11 +22,11 @@ pub fn main() -> ExitCode {
     let cli = match Cli::try_parse_from(arguments()) {
         Ok(cli) => cli,
         Err(usage) => {
-            Terminal::new(None).usage(&usage);
+            Terminal::default().usage(&usage);
             return if usage.use_stderr() { CANNOT_RUN.into() } else { ExitCode::SUCCESS };
         }
     };
-    let mut terminal = Terminal::new(cli.options.report.as_deref());
+    let mut terminal = Terminal::new(&cli);
     let printed = match commands::run(&cli, &mut terminal.redactor) {
         Ok(output) => terminal.print(&output).map(|()| u8::from(output.failed)),
         Err(error) => terminal.fail(&error).map(|()| CANNOT_RUN),

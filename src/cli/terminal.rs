@@ -4,25 +4,36 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use super::args::{Cli, Command};
 use crate::error::{Error, Result};
 use crate::output::diff;
 use crate::output::redact::Redactor;
-use crate::output::report::printable;
+use crate::output::report::{Messages, ReportFormat, Verbosity, printable};
 use crate::pipeline::{Output, Stdout};
+use crate::plan::Severity;
 
+#[derive(Default)]
 pub struct Terminal<'a> {
     pub redactor: Redactor,
     /// The file that gets a copy of the messages.
     report: Option<&'a Path>,
+    is_json: bool,
+    verbosity: Verbosity,
 }
 
 impl<'a> Terminal<'a> {
-    pub fn new(report: Option<&'a Path>) -> Self {
-        Self { redactor: Redactor::default(), report }
+    pub fn new(Cli { command, options }: &'a Cli) -> Self {
+        let explains = matches!(command, Some(Command::Render { explain: true, .. }));
+        Self {
+            redactor: Redactor::default(),
+            report: options.report.as_deref(),
+            is_json: options.report_format == ReportFormat::Json,
+            verbosity: Verbosity { least: options.least(), explains },
+        }
     }
 
     pub fn print(&self, output: &Output) -> Result<()> {
-        self.messages(&format!("{}{}", output.messages, output.closing))?;
+        self.messages(&(output.messages.clone() + output.closing.clone()))?;
         match self.stdout(&output.stdout).and_then(|()| io::stdout().flush()) {
             // A reader such as `head` closes the pipe once it has enough, which is no fault.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -34,7 +45,7 @@ impl<'a> Terminal<'a> {
 
     /// Says why the command could not run, on stderr and in the report file.
     pub fn fail(&self, error: &Error) -> Result<()> {
-        self.messages(&error_line(error))
+        self.messages(&Messages::lines(Severity::Error, error_line(error)))
     }
 
     /// Prints an error on stderr alone, for when stdout or the report file cannot be written.
@@ -52,10 +63,15 @@ impl<'a> Terminal<'a> {
         }
     }
 
-    fn messages(&self, messages: &str) -> Result<()> {
-        let redacted = self.stderr(messages);
+    fn messages(&self, messages: &Messages) -> Result<()> {
+        let json = self.is_json.then(|| self.redactor.json(&messages.json()));
+        if let (Some(json), None) = (&json, self.report) {
+            _ = io::stderr().write_all(json.as_bytes());
+            return Ok(());
+        }
+        let redacted = self.stderr(&messages.text(self.verbosity));
         let Some(path) = self.report else { return Ok(()) };
-        let plain = anstream::adapter::strip_str(&redacted).to_string();
+        let plain = json.unwrap_or_else(|| anstream::adapter::strip_str(&redacted).to_string());
         std::fs::write(path, plain).map_err(|cause| Error::at(path.display(), cause))
     }
 

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Object;
+use crate::pki;
 use crate::yaml::Node;
 
 pub const CERT_KEY: &str = "tls.crt";
@@ -76,4 +77,10 @@ pub fn is_empty(secret: &Object) -> bool {
 pub fn is_sops_encrypted(secret: &Object) -> bool {
     secret.node["sops"].is_mapping()
         || keys(secret).any(|key| node(secret, key).text().starts_with("ENC["))
+}
+
+/// The certificate in it that a server would present: its leaf, or else its CA.
+pub fn serving_certificate(secret: &Object) -> Option<pki::Certificate> {
+    let all = keys(secret).flat_map(|key| pki::certificates(&value(secret, key)));
+    all.min_by_key(|certificate| certificate.is_ca)
 }

@@ -7,10 +7,11 @@ use super::job::{Job, vendor_notices};
 use super::output::{Output, Stdout};
 use crate::error::Result;
 use crate::output::report::{self, Coverage, Diagnostic, Format, GraphFormat, Locator, Position};
-use crate::plan::Notice;
+use crate::plan::{Notice, Severity};
 use crate::topology::Topology;
 
-pub fn check(job: &Job, format: Format) -> Result<Output<'static>> {
+/// Findings below the severity `least` are left out.
+pub fn check(job: &Job, format: Format, least: Severity) -> Result<Output<'static>> {
     let (tree, install) = job.install(false)?;
     let topology = job.topology(&install);
     let findings = job.findings(&topology)?;
@@ -21,6 +22,7 @@ pub fn check(job: &Job, format: Format) -> Result<Output<'static>> {
     let notices: Vec<_> = vendor_notices(&tree.vendors).chain(unchecked).collect();
     let diagnostics = findings
         .iter()
+        .filter(|finding| finding.severity >= least)
         .map(|finding| Diagnostic::new(finding, |place| Position::of(place, locator)));
     Ok(Output {
         messages: report::notices(&notices, locator),
@@ -48,6 +50,13 @@ pub fn graph(job: &Job, format: GraphFormat) -> Result<Output<'static>> {
         report::graph(format, &report::marked_graph(&topology, &job.findings(&topology)?));
     let coverage = coverage::of_stream(Locator { install: &install, sources: &job.input.sources });
     Ok(graph_report(format, drawing, &coverage, job.config.strict))
+}
+
+pub fn inventory(job: &Job) -> Result<Output<'static>> {
+    let (_, install) = job.install(false)?;
+    let coverage = coverage::of_stream(Locator { install: &install, sources: &job.input.sources });
+    let report = report::inventory(&report::servers(&job.topology(&install)), &coverage);
+    Ok(Output { failed: coverage.fails(job.config.strict), ..Stdout::Json(report).into() })
 }
 
 pub(super) fn graph_report(

@@ -9,7 +9,7 @@ mod output;
 mod render;
 pub mod repository;
 
-pub use check::{check, graph};
+pub use check::{check, graph, inventory};
 pub use job::{CaFiles, Job};
 pub use output::{Output, Stdout, Writes};
 pub use render::{Destination, render};

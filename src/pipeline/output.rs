@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::output::component;
 use crate::output::files::FileChange;
+use crate::output::report::Messages;
 use crate::yaml::Pieces;
 
 pub const NOT_WRITTEN: &str = "no file was written\n";
@@ -11,10 +12,10 @@ pub const NOT_WRITTEN: &str = "no file was written\n";
 #[derive(Default)]
 pub struct Output<'a> {
     pub stdout: Stdout,
-    /// For stderr. It has ANSI styles, and is not yet redacted.
-    pub messages: String,
+    /// For stderr. They are not yet redacted.
+    pub messages: Messages,
     /// The last lines of the messages, which say what was examined.
-    pub closing: String,
+    pub closing: Messages,
     pub writes: Writes<'a>,
     /// The exit status is 1.
     pub failed: bool,
@@ -25,7 +26,7 @@ impl Output<'_> {
     pub fn show_diff(&mut self, changes: Vec<FileChange>) {
         if changes.iter().any(FileChange::differs) {
             self.failed = true;
-            self.messages += NOT_WRITTEN;
+            self.messages += Messages::info(NOT_WRITTEN);
         }
         self.stdout = Stdout::Diff(changes);
     }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::input::resource_list;
 use crate::output::files;
 use crate::output::redact::Redactor;
-use crate::output::report::Locator;
+use crate::output::report::{Locator, Messages};
 use crate::output::{self, component, report, stream};
 use crate::plan::Outcome;
 use crate::plan::overlay_paths;
@@ -59,21 +59,21 @@ pub fn render<'a>(
     plan.settle(&install);
 
     let locator = Locator { install: &install, sources: &input.sources };
-    let explanation = if explains { report::explanation(&reports, locator) } else { String::new() };
+    let explanation = report::explanation(reports.iter().filter(|_| explains), locator);
     let mut output = Output {
-        messages: explanation + &report::notices(&notices, locator),
+        messages: explanation + report::notices(&notices, locator),
         failed: (job.config.strict && incomplete) || job.fails_on(&findings),
         ..Output::default()
     };
     if only_checks {
-        output.messages += &report::brief(&findings, &install);
+        output.messages += report::brief(&findings, &install);
     } else if notices.is_empty() && !is_function {
-        output.messages += "nothing to change\n";
+        output.messages += Messages::info("nothing to change\n");
     }
     if !is_function {
         let in_stream = coverage::of_stream(locator);
         let coverage = job.coverage.as_ref().unwrap_or(&in_stream);
-        output.closing = coverage.text();
+        output.closing = coverage.messages();
         output.failed |= coverage.fails(job.config.strict);
     }
     match destination {
@@ -83,7 +83,7 @@ pub fn render<'a>(
             output.stdout =
                 Stdout::Data(output::resource_list::render(input, &tree, &install, plan, results)?);
             if resource_list::host_prints_results(&input.sources) {
-                output.messages.clear();
+                output.messages = Messages::default();
             }
         }
         Destination::Stdout => output.stdout = Stdout::Data(stream::render(input, &install, plan)?),
@@ -91,7 +91,7 @@ pub fn render<'a>(
         Destination::ComponentDiff(directory) => {
             output.writes = Writes::ComponentDiff(directory, component::overlay(&install, plan));
         }
-        _ if output.failed || only_checks => output.messages += NOT_WRITTEN,
+        _ if output.failed || only_checks => output.messages += Messages::info(NOT_WRITTEN),
         Destination::InPlace => {
             output.writes = Writes::Files(files::in_place(input, &tree, &install, plan)?);
         }

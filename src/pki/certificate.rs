@@ -4,7 +4,9 @@ use std::net::IpAddr;
 
 use rcgen::PublicKeyData;
 use time::OffsetDateTime;
+use x509_parser::oid_registry::OID_SIG_ED25519;
 use x509_parser::prelude::{FromDer, GeneralName, X509Certificate, X509Error};
+use x509_parser::public_key::PublicKey;
 
 use super::key::key_pair;
 
@@ -45,6 +47,15 @@ pub fn covers(name: &str, host: &str) -> bool {
     }
 }
 
+/// A key's algorithm and size, such as `RSA-2048`. With no size, it has cert-manager's default.
+pub fn key_type(algorithm: &str, bits: Option<i64>) -> String {
+    match algorithm {
+        "RSA" => format!("RSA-{}", bits.unwrap_or(2048)),
+        "ECDSA" => format!("ECDSA-{}", bits.unwrap_or(256)),
+        other => other.into(),
+    }
+}
+
 impl Certificate {
     fn parse(der: &[u8]) -> Option<Self> {
         let (_, x509) = X509Certificate::from_der(der).ok()?;
@@ -82,6 +93,24 @@ impl Certificate {
     pub fn pem(&self) -> String {
         let unix = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
         pem::encode_config(&pem::Pem::new("CERTIFICATE", self.der.clone()), unix)
+    }
+
+    /// The name of its signer, such as `CN=shop-ca`.
+    pub fn issuer(&self) -> String {
+        self.x509().map(|x509| x509.issuer().to_string()).unwrap_or_default()
+    }
+
+    /// As [`key_type`] gives it; `None` for an algorithm that cert-manager does not have.
+    pub fn key_type(&self) -> Option<String> {
+        let x509 = self.x509()?;
+        let (algorithm, bits) = match x509.public_key().parsed().ok()? {
+            PublicKey::RSA(key) => ("RSA", key.key_size()),
+            // A point has whole bytes, and the largest curve does not fill its last.
+            PublicKey::EC(point) => ("ECDSA", point.key_size().min(521)),
+            _ if x509.public_key().algorithm.algorithm == OID_SIG_ED25519 => ("Ed25519", 0),
+            _ => return None,
+        };
+        Some(key_type(algorithm, bits.try_into().ok()))
     }
 
     pub fn covers(&self, host: &str) -> bool {

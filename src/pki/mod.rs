@@ -4,4 +4,4 @@ mod certificate;
 mod key;
 pub mod mint;
 
-pub use certificate::{Certificate, certificates, covers, has_private_key};
+pub use certificate::{Certificate, certificates, covers, has_private_key, key_type};

@@ -70,7 +70,27 @@ pub struct Report {
     pub obstacle: Option<Obstacle>,
 }
 
+impl Verb {
+    /// As the JSON report has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Remove => "remove",
+            Self::Issue => "issue",
+            Self::Emit => "add",
+            Self::Set => "set",
+            Self::Remount => "mount",
+            Self::Annotate => "trust",
+            Self::Edit => "edit",
+        }
+    }
+}
+
 impl Subject {
+    /// `Kind/namespace/name`, as reports name it.
+    pub fn resource(&self) -> String {
+        self.qualified().replacen(' ', "/", 1)
+    }
+
     pub fn of(object: &Object) -> Self {
         Self {
             kind: object.kind,

@@ -9,7 +9,7 @@ use super::wiring::Wiring;
 use crate::config::Provider;
 use crate::evidence::{Evidence, Obstacle};
 use crate::k8s::{Call, Kind, secret};
-use crate::pki::{self, Certificate};
+use crate::pki::Certificate;
 use crate::topology::{Maker, Server};
 
 const YEAR: Duration = Duration::days(365);
@@ -174,6 +174,5 @@ pub fn warn_about_reloading(wiring: &mut Wiring, server: &Server) {
 /// The serving certificate that is written into the manifests.
 fn inline_certificate(server: &Server) -> Option<Certificate> {
     let Maker::Inline(inline) = server.maker else { return None };
-    let all = secret::keys(inline).flat_map(|key| pki::certificates(&secret::value(inline, key)));
-    all.min_by_key(|certificate| certificate.is_ca)
+    secret::serving_certificate(inline)
 }

@@ -26,17 +26,30 @@ pub fn run<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(
     preflight::check(wiring, servers, &consumers)?;
     reissue::check(wiring, servers)?;
     if servers.iter().all(|server| server.is_cut_over()) {
-        return take_steps(wiring, servers, &consumers, &Schedule::AT_ONCE);
+        return take_steps_at_once(wiring, servers, &consumers);
     }
     let schedule = Schedule::of(wiring.topology, servers);
     if wiring.stage() == Stage::Last {
-        take_steps(wiring, servers, &consumers, schedule.as_ref().unwrap_or(&Schedule::AT_ONCE))?;
+        match &schedule {
+            Ok(schedule) if !is_offline => take_steps(wiring, servers, &consumers, schedule)?,
+            _ => take_steps_at_once(wiring, servers, &consumers)?,
+        }
         live::describe_one_step(wiring, servers, &schedule);
     } else {
         let schedule = schedule?;
         take_steps(wiring, servers, &consumers, &schedule)?;
         live::describe_stage(wiring, servers, &schedule);
     }
+    Ok(())
+}
+
+fn take_steps_at_once<'a>(
+    wiring: &mut Wiring<'_, 'a>,
+    servers: &[&Server<'a>],
+    consumers: &[&Consumer<'a>],
+) -> Result<(), Obstacle> {
+    take_steps(wiring, servers, consumers, &Schedule::AT_ONCE)?;
+    wiring.forget_stages();
     Ok(())
 }
 

@@ -3,8 +3,9 @@
 use crate::evidence::Evidence;
 use crate::k8s::Id;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub enum Severity {
+    #[default]
     Info,
     Warning,
     Error,

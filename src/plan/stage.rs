@@ -11,6 +11,15 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Its value of `cutover`. The last stage has none.
+    pub fn number(self) -> Option<u8> {
+        match self {
+            Self::First => Some(1),
+            Self::Second => Some(2),
+            Self::Last => None,
+        }
+    }
+
     /// The stage that the configuration asks for.
     pub fn of(config: &Config) -> Self {
         match config.cutover {

@@ -140,6 +140,11 @@ impl<'t, 'a> Wiring<'t, 'a> {
         result
     }
 
+    /// Marks the actions so far as no part of a staged cut-over.
+    pub fn forget_stages(&mut self) {
+        self.report.actions.iter_mut().for_each(|action| action.stage = None);
+    }
+
     /// Whether it changes the vendor's objects in a way that an earlier stage would have.
     pub fn has_early_changes(&self) -> bool {
         self.report.actions.iter().any(|action| {

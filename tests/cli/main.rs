@@ -29,6 +29,7 @@ mod recipes;
 mod redaction;
 mod reissue;
 mod released;
+mod reports;
 mod repository;
 mod run;
 mod self_managed;

@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::escape::printable;
+use super::messages::{Entry, Messages};
+use crate::plan::Severity;
 
 /// More installs than this with one reason are counted, and not named.
 const MAX_NAMED: usize = 3;
@@ -111,6 +114,26 @@ impl Coverage {
         let lines =
             self.tally().into_iter().chain(self.groups().into_iter().map(|group| group.sentence));
         lines.map(|line| printable(&line) + "\n").collect()
+    }
+
+    /// The same lines as messages. What was missed counts as a warning.
+    pub fn messages(&self) -> Messages {
+        let tally = self.tally().map(|line| (Severity::Info, line));
+        let missed = self.groups().into_iter().map(|group| (Severity::Warning, group.sentence));
+        let lines = tally.into_iter().chain(missed);
+        lines
+            .map(|(severity, line)| Entry::Lines { severity, text: printable(&line) + "\n" })
+            .collect()
+    }
+
+    /// Adds its fields to a JSON report.
+    pub fn add_to(&self, report: &mut Value) {
+        if !self.is_empty() {
+            report["examined"] = json!(self.examined);
+            report["notExamined"] = json!(self.missed);
+            report["unbuiltFiles"] = json!(self.unbuilt_files);
+            report["summary"] = self.text().lines().collect();
+        }
     }
 
     /// The command that renders what was examined.

@@ -1,12 +1,54 @@
-//! `render --explain`: each conclusion with its evidence, and each action with its conclusions.
+//! Each conclusion with its evidence, and each action with its conclusion: as text for
+//! `render --explain`, and as data for `--report-format json`.
+
+use serde_json::{Value, json};
 
 use super::escape::printable;
 use super::location::Locator;
+use super::messages::{Entry, Messages};
+use crate::evidence::Evidence;
 use crate::plan::{Action, Report};
 
-pub fn explanation(reports: &[Report], locator: Locator) -> String {
-    let lines = reports.iter().flat_map(|report| lines(report, locator));
-    lines.map(|line| printable(&line) + "\n").collect()
+pub fn explanation<'r>(
+    reports: impl IntoIterator<Item = &'r Report>,
+    locator: Locator,
+) -> Messages {
+    let entry = |report: &Report| Entry::Group {
+        explanation: lines(report, locator).iter().map(|line| printable(line) + "\n").collect(),
+        data: data(report, locator),
+    };
+    reports.into_iter().map(entry).collect()
+}
+
+fn data(report: &Report, locator: Locator) -> Value {
+    let cited = |all: &[Evidence]| all.iter().map(|one| locator.cite(one)).collect::<Vec<_>>();
+    let action = |action: &Action| {
+        json!({
+            "verb": action.verb.name(),
+            "resource": action.object.resource(),
+            "description": action.sentence(),
+            "stage": action.stage.and_then(|stage| stage.number()),
+            "reason": *action.because.claim,
+            "evidence": cited(&action.because.supporting),
+        })
+    };
+    let status = match &report.obstacle {
+        Some(_) => "left",
+        None if report.actions.is_empty() => "unchanged",
+        None => "changed",
+    };
+    let mut group = json!({
+        "name": report.title,
+        "resource": locator.install[report.subject].resource(),
+        "status": status,
+        "actions": report.actions.iter().map(action).collect::<Vec<_>>(),
+    });
+    if let Some(obstacle) = &report.obstacle {
+        group["cause"] = json!(obstacle.reason);
+        group["help"] = json!(obstacle.remedy);
+        group["evidence"] = json!(cited(&obstacle.evidence));
+    }
+    group
 }
 
 fn lines(report: &Report, locator: Locator) -> Vec<String> {

@@ -42,12 +42,7 @@ pub fn report(findings: &[Diagnostic], coverage: &Coverage) -> String {
         installs: &finding.installs,
     });
     let mut report = json!({"findings": entries.collect::<Vec<_>>()});
-    if !coverage.is_empty() {
-        report["examined"] = json!(coverage.examined);
-        report["notExamined"] = json!(coverage.missed);
-        report["unbuiltFiles"] = json!(coverage.unbuilt_files);
-        report["summary"] = coverage.text().lines().collect();
-    }
+    coverage.add_to(&mut report);
     format!("{report:#}\n")
 }
 

@@ -1,43 +1,38 @@
-//! What a render prints on standard error.
-
-use annotate_snippets::renderer::{DEFAULT_ERROR_STYLE, DEFAULT_WARNING_STYLE};
+//! Notices with their places looked up.
 
 use super::escape::{detail, printable};
 use super::location::Locator;
+use super::messages::{Entry, Messages};
 use crate::k8s::Install;
 use crate::plan::{Notice, Severity};
 
-/// The text always has ANSI styles, for the caller to strip.
-pub fn notices(notices: &[Notice], locator: Locator) -> String {
-    let mut text = String::new();
-    for notice in notices {
-        let style = match notice.severity {
-            Severity::Info => None,
-            Severity::Warning => Some(DEFAULT_WARNING_STYLE),
-            Severity::Error => Some(DEFAULT_ERROR_STYLE),
-        };
-        text.extend(style.map(|style| format!("{style}{}{style:#}: ", notice.severity.name())));
-        text += &printable(&notice.message);
-        text.push('\n');
+pub fn notices(notices: &[Notice], locator: Locator) -> Messages {
+    let entry = |notice: &Notice| {
         // Only what needs the reader's attention is worth a trip to the file.
         let file = notice
             .subject
-            .filter(|_| style.is_some() && notice.evidence.is_empty())
+            .filter(|_| notice.severity > Severity::Info && notice.evidence.is_empty())
             .and_then(|id| locator.install[id].file);
-        text.extend(file.map(|file| detail("in", &printable(file))));
-        text += &details(notice, locator);
-    }
-    text
+        let file = file.map(|file| ("in", printable(file)));
+        let details = file.into_iter().chain(labelled(notice, locator)).collect();
+        Entry::Notice { severity: notice.severity, message: notice.message.clone(), details }
+    };
+    notices.iter().map(entry).collect()
 }
 
 /// The same for notices that are about no object.
-pub fn general_notices(general: &[Notice]) -> String {
+pub fn general_notices(general: &[Notice]) -> Messages {
     notices(general, Locator { install: &Install::new(Vec::new(), ""), sources: &[] })
 }
 
-/// The lines below a notice's message: its evidence, then the rest.
+/// The lines below a notice's message.
 pub fn details(notice: &Notice, locator: Locator) -> String {
+    labelled(notice, locator).map(|(label, text)| detail(label, &text)).collect()
+}
+
+/// A notice's evidence, then its other details.
+fn labelled(notice: &Notice, locator: Locator) -> impl Iterator<Item = (&'static str, String)> {
     let evidence =
-        notice.evidence.iter().map(|evidence| detail("see", &printable(&locator.cite(evidence))));
-    evidence.chain(notice.details.iter().map(|(label, text)| detail(label, text))).collect()
+        notice.evidence.iter().map(move |evidence| ("see", printable(&locator.cite(evidence))));
+    evidence.chain(notice.details.iter().cloned())
 }

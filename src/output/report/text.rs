@@ -6,6 +6,7 @@ use super::coverage::Coverage;
 use super::diagnostic::{Diagnostic, Position};
 use super::escape::{detail, printable};
 use super::excerpt::Excerpt;
+use super::messages::Messages;
 use crate::k8s::Install;
 use crate::plan::Severity;
 use crate::rules::Finding;
@@ -56,22 +57,22 @@ fn show<'a>(group: Group<'a>, place: &'a Position, kind: AnnotationKind) -> Grou
 }
 
 /// Plain text with no line numbers, for hosts whose input is not the user's file.
-pub fn brief(findings: &[Finding], install: &Install) -> String {
-    let mut text = String::new();
+pub fn brief(findings: &[Finding], install: &Install) -> Messages {
+    let mut messages = Messages::default();
     for finding in findings {
         let (severity, rule) = (finding.severity.name(), finding.rule.name);
-        text += &format!("{severity}[{rule}]: {}\n", printable(&finding.message));
+        let mut text = format!("{severity}[{rule}]: {}\n", printable(&finding.message));
         for (index, place) in finding.places().enumerate() {
             let object = &install[place.object];
             let file = object.file.map(|file| format!(" ({file})")).unwrap_or_default();
             let label = if index == 0 { "in" } else { "see" };
             text += &detail(label, &printable(&format!("{object}{file}: {}", place.label)));
         }
-        text += &detail("help", finding.help());
+        messages += Messages::lines(finding.severity, text + &detail("help", finding.help()));
     }
     let all: Vec<_> =
         findings.iter().map(|finding| (finding.severity, finding.fixed_by_render)).collect();
-    text + &count(&all, &Coverage::default())
+    messages + Messages::info(count(&all, &Coverage::default()))
 }
 
 /// The line after the findings, such as `2 errors, 1 warning`.

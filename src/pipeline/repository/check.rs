@@ -9,8 +9,8 @@ use crate::output::redact::Redactor;
 use crate::output::report::{self, Diagnostic, Format, GraphFormat, Locator, Position};
 use crate::pipeline::check::{findings_report, graph_report, unchecked_warning};
 use crate::pipeline::job::{Job, vendor_notices};
-use crate::pipeline::output::Output;
-use crate::plan::Notice;
+use crate::pipeline::output::{Output, Stdout};
+use crate::plan::{Notice, Severity};
 use crate::repository::{Definition, Gap, Part, Unit};
 use crate::rules::Finding;
 
@@ -24,6 +24,7 @@ struct Checked {
 pub fn check(
     repository: &Repository,
     format: Format,
+    least: Severity,
     redactor: &mut Redactor,
 ) -> Result<Output<'static>> {
     let mut units = repository.units(repository.mode(), redactor)?;
@@ -56,10 +57,11 @@ pub fn check(
             known.installs.extend(is_several.then(|| unit.title()));
         }
     }
+    found.retain(|_, diagnostic| diagnostic.severity >= least);
     found.sort_by(|a, _, b, _| (&a.0, a.1, a.2).cmp(&(&b.0, b.1, b.2)));
     let coverage = coverage::of(repository, &units);
     Ok(Output {
-        messages: repository.configuration_messages(&units) + &report::general_notices(&notices),
+        messages: repository.configuration_messages(&units) + report::general_notices(&notices),
         failed: failed || coverage.fails(repository.config().strict),
         ..findings_report(format, &found.into_values().collect::<Vec<_>>(), &coverage).into()
     })
@@ -87,6 +89,23 @@ pub fn graph(
         repository.config().strict,
     );
     Ok(Output { messages: repository.configuration_messages(&units), ..output })
+}
+
+pub fn inventory(repository: &Repository, redactor: &mut Redactor) -> Result<Output<'static>> {
+    let mut units = repository.units(repository.mode(), redactor)?;
+    let all = repository.each(&mut units, |unit, job| {
+        let (_, install) = job.install(false)?;
+        let mut servers = report::servers(&job.topology(&install));
+        servers.iter_mut().for_each(|server| server.install = Some(unit.title()));
+        Ok(servers)
+    })?;
+    let servers: Vec<_> = all.into_iter().flat_map(|(_, servers)| servers).collect();
+    let coverage = coverage::of(repository, &units);
+    Ok(Output {
+        messages: repository.configuration_messages(&units),
+        failed: coverage.fails(repository.config().strict),
+        ..Stdout::Json(report::inventory(&servers, &coverage)).into()
+    })
 }
 
 fn check_one(repository: &Repository, unit: &Unit, job: &Job) -> Result<Checked> {

@@ -6,7 +6,7 @@ use crate::config::{Config, Mode};
 use crate::error::Result;
 use crate::input::Input;
 use crate::input::kustomization::{is_within, join};
-use crate::output::report;
+use crate::output::report::{self, Messages};
 use crate::path::parent_dir;
 use crate::pipeline::job::Job;
 use crate::plan::Notice;
@@ -95,7 +95,7 @@ impl Configurations {
         &self,
         paths: &Paths,
         directories: impl Iterator<Item = &'a str>,
-    ) -> String {
+    ) -> Messages {
         let used: BTreeSet<_> =
             directories.filter_map(|path| Some(&self.nearest(path)?.0)).collect();
         let idle = self.found.values().filter(|(file, _)| !used.contains(file));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::open::Repository;
-use crate::output::report::{self, Locator, printable};
+use crate::output::report::{self, Locator, Messages};
 use crate::plan::{Notice, Outcome, Report};
 use crate::repository::Unit;
 
@@ -13,9 +13,9 @@ use crate::repository::Unit;
 #[derive(Clone, Default)]
 pub struct Account {
     /// The summaries of what changes, and the warnings about what does not.
-    pub text: String,
+    pub text: Messages,
     /// The warnings about servers that the plan leaves untouched.
-    pub obstacles: String,
+    pub obstacles: Messages,
     /// Warnings about settings that fit nothing in this install. They may fit another.
     pub idle_settings: Vec<Notice>,
     /// A server was left untouched.
@@ -28,16 +28,13 @@ impl Account {
     pub fn new(outcome: &Outcome, explains: bool, locator: Locator) -> Self {
         let (own, idle_settings): (Vec<_>, _) =
             outcome.notices.iter().cloned().partition(|notice| notice.subject.is_some());
-        let explanation =
-            if explains { report::explanation(&outcome.reports, locator) } else { String::new() };
+        let explanation = report::explanation(outcome.reports.iter().filter(|_| explains), locator);
         let incomplete = outcome.reports.iter().any(|report| report.obstacle.is_some());
         let left = outcome.reports.iter().filter(|report| report.obstacle.is_some());
         Self {
-            text: explanation + &report::notices(&own, locator),
-            obstacles: report::notices(
-                &left.flat_map(Report::notices).collect::<Vec<_>>(),
-                locator,
-            ),
+            text: explanation + report::notices(&own, locator),
+            obstacles: report::explanation(left.clone().filter(|_| explains), locator)
+                + report::notices(&left.flat_map(Report::notices).collect::<Vec<_>>(), locator),
             idle_settings,
             incomplete,
             unissued: outcome.incomplete && !incomplete,
@@ -62,9 +59,9 @@ pub fn join(
     repository: &Repository,
     units: &[Unit],
     accounts: &[(usize, Account)],
-) -> (String, bool) {
+) -> (Messages, bool) {
     let configurations = &repository.configurations;
-    let mut titles: IndexMap<&str, Vec<String>> = IndexMap::new();
+    let mut titles: IndexMap<&Messages, Vec<String>> = IndexMap::new();
     let mut by_configuration: BTreeMap<_, Vec<&Account>> = BTreeMap::new();
     let mut failed = false;
     for (index, account) in accounts {
@@ -74,18 +71,13 @@ pub fn join(
         failed |= account.incomplete && configurations.at(unit.directory()).strict;
     }
     let mut text = repository.configuration_messages(units);
-    titles.shift_remove("");
-    for (body, titles) in &titles {
-        if units.len() > 1 {
-            text += &format!("# {}\n{body}\n", printable(&titles.join(", ")));
-        } else {
-            text += body;
-        }
+    for (body, titles) in titles {
+        text += if units.len() > 1 { body.clone().of_installs(titles) } else { body.clone() };
     }
     for accounts in by_configuration.values() {
         let mut idle = accounts[0].idle_settings.clone();
         idle.retain(|notice| accounts.iter().all(|account| account.idle_settings.contains(notice)));
-        text += &report::general_notices(&idle);
+        text += report::general_notices(&idle);
         failed |= repository.config().strict
             && !idle.is_empty()
             && accounts.iter().all(|account| account.unissued);

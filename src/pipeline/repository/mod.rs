@@ -10,7 +10,7 @@ mod own_files;
 mod position;
 mod render;
 
-pub use check::{check, graph};
+pub use check::{check, graph, inventory};
 pub use configurations::Configure;
 pub use open::{BuildOptions, Repository};
 pub use render::render;

@@ -14,6 +14,7 @@ use crate::input::kustomization::{is_within, join};
 use crate::input::{Context, FILE_NAMES, Hold, Input, Layer, Tree, Vendors};
 use crate::k8s::{Caveat, objects_in};
 use crate::output::redact::Redactor;
+use crate::output::report::Messages;
 use crate::pipeline::job::Job;
 use crate::repository::{
     self, Builder, Gap, Item, Mode, Part, Paths, Progress, Survey, Unit, UnitKind, Worktree,
@@ -164,7 +165,7 @@ impl<'a> Repository<'a> {
         Ok(())
     }
 
-    pub(super) fn configuration_messages(&self, units: &[Unit]) -> String {
+    pub(super) fn configuration_messages(&self, units: &[Unit]) -> Messages {
         self.configurations.messages(&self.worktree.paths, units.iter().map(Unit::directory))
     }
 

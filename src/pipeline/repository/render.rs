@@ -8,7 +8,7 @@ use crate::input::{Context, Hold, Input};
 use crate::k8s::Caveat;
 use crate::output::files::FileChange;
 use crate::output::redact::Redactor;
-use crate::output::report;
+use crate::output::report::{self, Messages};
 use crate::pipeline::job::vendor_notices;
 use crate::pipeline::output::{NOT_WRITTEN, Output, Writes};
 use crate::pipeline::render::{self as single, Destination};
@@ -56,28 +56,27 @@ fn finish<'a>(
 ) -> Output<'a> {
     let (mut messages, incomplete) = messages::join(repository, units, accounts);
     if repository.builder.is_none() {
-        messages += &report::general_notices(
-            &vendor_notices(&repository.vendors.roots).collect::<Vec<_>>(),
-        );
+        messages +=
+            report::general_notices(&vendor_notices(&repository.vendors.roots).collect::<Vec<_>>());
     }
     let coverage = coverage::of(repository, units);
     if changes.is_empty() && accounts.iter().all(|(_, account)| !account.incomplete) {
-        messages += if coverage.missed.is_empty() {
+        messages += Messages::info(if coverage.missed.is_empty() {
             "nothing to change\n"
         } else {
             "nothing to change in what was examined\n"
-        };
+        });
     }
     let stops = incomplete || (repository.config().strict && coverage.fails(true));
     let mut output = Output {
         messages,
-        closing: coverage.text(),
+        closing: coverage.messages(),
         failed: stops || coverage.fails(false),
         ..Output::default()
     };
     match destination {
         Destination::Diff => output.show_diff(changes),
-        _ if stops => output.messages += NOT_WRITTEN,
+        _ if stops => output.messages += Messages::info(NOT_WRITTEN),
         _ => output.writes = Writes::Files(changes),
     }
     output
@@ -110,7 +109,7 @@ fn built_stream<'a>(
     *redactor = Redactor::new(&[&repository.input.sources[..], &input.sources].concat());
     let job = repository.configure.prepare(&input, config)?;
     let mut output = single::render(&job, Destination::Stdout, explains, redactor)?;
-    output.messages.insert_str(0, &repository.configuration_messages(&[unit]));
+    output.messages = repository.configuration_messages(&[unit]) + output.messages;
     Ok(output)
 }
 
@@ -151,9 +150,8 @@ fn pooled<'a>(
     coverage.unbuilt_files.clear();
     job.coverage = Some(coverage);
     let mut output = single::render(&job, destination, explains, redactor)?;
-    output
-        .messages
-        .insert_str(0, &repository.configurations.messages(paths, [repository.top()].into_iter()));
+    output.messages =
+        repository.configurations.messages(paths, [repository.top()].into_iter()) + output.messages;
     Ok(output)
 }
 

@@ -9,11 +9,9 @@ use crate::rules::Finding;
 use crate::topology::Topology;
 use model::Graph;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum GraphFormat {
-    /// An indented tree
     Tree,
-    /// A Mermaid flowchart
     Mermaid,
 }
 

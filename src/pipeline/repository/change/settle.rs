@@ -14,10 +14,10 @@ use crate::k8s::{Kind, PROVIDER_ANNOTATION};
 use crate::output::delta::Delta;
 use crate::output::files::FileChange;
 use crate::output::redact::Redactor;
-use crate::output::report;
+use crate::output::report::{self, Messages};
 use crate::pipeline::repository::messages::Account;
 use crate::pipeline::repository::open::Repository;
-use crate::plan::Notice;
+use crate::plan::{Notice, Severity};
 use crate::repository::{Builder, Gap, Item, Mode, Part, Unit, Worktree};
 
 pub struct Settled {
@@ -156,22 +156,22 @@ fn account(worktree: &Worktree, Task { goal, attempts, .. }: Task) -> Account {
         }
         Some(_) if !is_planned && !account.incomplete => {
             account.text +=
-                &say(&[Notice::info(None, "what certwire generated is no longer needed")]);
+                say(&[Notice::info(None, "what certwire generated is no longer needed")]);
         }
         Some(attempt) => {
             account.text +=
-                &say(&[Notice::info(None, format!("the change goes in {}", attempt.how))]);
-            account.text += &say(&attempt.warnings);
+                say(&[Notice::info(None, format!("the change goes in {}", attempt.how))]);
+            account.text += say(&attempt.warnings);
         }
         None if is_planned || (!account.incomplete && !attempts.details.is_empty()) => {
             let obstacles = account.obstacles.clone();
             account
                 .decline("no change to the repository gives the planned build", attempts.details);
-            account.text += &obstacles;
+            account.text += obstacles;
         }
         None => {
             let details = attempts.details.iter().map(|(label, text)| report::detail(label, text));
-            account.text += &details.collect::<String>();
+            account.text += Messages::lines(Severity::Warning, details.collect::<String>());
         }
     }
     account

@@ -1,0 +1,92 @@
+//! `graph --format json`: each server, who calls it, and the certificate that it presents.
+
+use serde::Serialize;
+use serde_json::json;
+use time::format_description::well_known::Rfc3339;
+
+use super::coverage::Coverage;
+use crate::k8s::{Certificate, Kind, secret};
+use crate::pki;
+use crate::topology::{Maker, Server, Topology};
+
+/// A field is null where the input does not show it.
+#[derive(Serialize, Default)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    /// The install of a repository that has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub install: Option<String>,
+    service: String,
+    port: i64,
+    workload: Option<String>,
+    container: Option<String>,
+    consumers: Vec<String>,
+    secret: Option<String>,
+    maker: &'static str,
+    certificate: Option<String>,
+    issuer: Option<String>,
+    lifetime: Option<String>,
+    key_type: Option<String>,
+    expires: Option<String>,
+}
+
+pub fn inventory(servers: &[Item], coverage: &Coverage) -> String {
+    let mut report = json!({"servers": servers});
+    coverage.add_to(&mut report);
+    format!("{report:#}\n")
+}
+
+pub fn servers(topology: &Topology) -> Vec<Item> {
+    topology.servers.iter().map(|server| item(topology, server)).collect()
+}
+
+fn item<'a>(topology: &Topology<'a>, server: &Server<'a>) -> Item {
+    let secret = server.leaf().map(Certificate::secret_name).or(server.pair.secret);
+    let consumers = topology.consumers_of(server).into_iter();
+    let mut item = Item {
+        service: server.qualified_name(),
+        port: server.port,
+        workload: server.backend().map(|container| container.workload.object.resource()),
+        container: server.backend().map(|container| container.name().into()),
+        consumers: consumers.map(|consumer| consumer.object.resource()).collect(),
+        secret: secret.map(|name| format!("{}/{name}", server.namespace)),
+        maker: maker(server.maker),
+        ..Item::default()
+    };
+    let stored = secret.and_then(|name| topology.install.get(Kind::Secret, server.namespace, name));
+    if let Some(held) = stored.and_then(secret::serving_certificate) {
+        item.issuer = Some(held.issuer());
+        item.lifetime = Some(format!("{}h", (held.not_after - held.not_before).whole_hours()));
+        item.key_type = held.key_type();
+        item.expires = held.not_after.format(&Rfc3339).ok();
+    }
+    if let Some(leaf) = server.leaf() {
+        let (issuer, key) = (leaf.issuer_ref(), &leaf.spec()["privateKey"]);
+        let algorithm = key["algorithm"].as_str().unwrap_or("RSA");
+        item.certificate = Some(leaf.resource());
+        item.issuer = Some(format!(
+            "{}/{}",
+            issuer["kind"].as_str().unwrap_or("Issuer"),
+            issuer["name"].text()
+        ));
+        item.lifetime = Some(format!("{}h", leaf.duration().as_secs() / 3600));
+        item.key_type = Some(pki::key_type(algorithm, key["size"].as_int()));
+    }
+    item
+}
+
+fn maker(maker: Maker) -> &'static str {
+    match maker {
+        Maker::CertManager(_) => "cert-manager",
+        Maker::Offline(_) => "offline",
+        Maker::Inline(_) => "inline",
+        Maker::Bootstrap | Maker::Retired => "bootstrap",
+        Maker::InitContainer(_) => "init-container",
+        Maker::ServiceCa => "service-ca",
+        Maker::Supplied(_) => "supplied",
+        Maker::Itself => "self-managed",
+        Maker::Unverified => "unverified",
+        Maker::Nobody => "nobody",
+        Maker::Unknown => "unknown",
+    }
+}
