@@ -21,13 +21,14 @@
 - {name: "Carina", version: "0.14.0", result: Wired}
 - {name: "CAST AI pod-node-lifecycle", version: "chart 0.37.0", result: Left, note: "The manifests show no switch. Its source was not read"}
 - {name: "CAST AI workload autoscaler", version: "chart 1.9.3", result: Wired, note: "Its source was not read"}
-- {name: "cert-manager", version: "1.19.4", result: Left, note: "Its own webhook cannot wait for a Certificate"}
 - {name: "cert-manager webhook for Hetzner", version: "1.4.0", result: OnCertManager}
+- {name: "cert-manager", version: "1.19.4", result: Left, note: "Its own webhook cannot wait for a Certificate"}
 - {name: "Chaos Mesh", version: "2.8.3", result: Left, note: "Its daemons' certificates share the webhook's CA"}
 - {name: "ChaosBlade", version: "1.8.0", result: Wired}
 - {name: "CloudWatch metrics adapter", version: "0.10.0", result: Wired}
-- {name: "Cluster API", version: "1.14.0", result: OnCertManager, note: "`existing: harden` puts a CA above its self-signed leaves"}
+- {name: "CloudZero agent", version: "chart 1.1.0-dev", result: Wired, note: "Its source was not read"}
 - {name: "Cluster API operator", version: "0.28.0", result: OnCertManager}
+- {name: "Cluster API", version: "1.14.0", result: OnCertManager, note: "`existing: harden` puts a CA above its self-signed leaves"}
 - {name: "Clusternet", version: "0.18.1", result: Wired}
 - {name: "Clusterpedia", version: "chart 0.1.1", result: Wired}
 - {name: "Connaisseur", version: "3.10.0", result: Wired}
@@ -44,6 +45,8 @@
 - {name: "EMQX operator", version: "2.2.29", result: OnCertManager}
 - {name: "Envoy AI Gateway", version: "1.1.0", result: Wired}
 - {name: "Fairwinds Insights admission", version: "chart 2.0.0", result: OnCertManager}
+- {name: "Falcon admission controller", version: "chart 1.6.0", result: Wired, note: "Its source was not read"}
+- {name: "Falcon container sensor", version: "chart 1.36.0", result: Wired, note: "Its source was not read"}
 - {name: "field-exporter", version: "chart 1.4.1", result: Wired}
 - {name: "Fission", version: "1.27.0", result: Wired}
 - {name: "Flink operator", version: "chart 1.16-SNAPSHOT", result: OnCertManager}
@@ -81,8 +84,9 @@
 - {name: "Kubeflow Trainer", version: "2.3.0", result: Wired}
 - {name: "Kubescape", version: "chart 1.40.3", result: Wired}
 - {name: "KubeSphere", version: "4.1.3", result: Wired}
-- {name: "KubeVela", version: "1.10.9", result: Wired}
+- {name: "KubeVault webhook server", version: "chart 0.25.0-rc.1", result: Left, note: "A Job patches the old CA into a CRD"}
 - {name: "KubeVela Workflow", version: "0.7.2", result: Wired}
+- {name: "KubeVela", version: "1.10.9", result: Wired}
 - {name: "Kuma", version: "2.14.3", result: Left, note: "The same pair may serve the mesh"}
 - {name: "Kyverno reports-server", version: "0.1.7", result: Left, note: "It registers its own APIServices, which skip verification"}
 - {name: "Lacework admission controller", version: "chart 0.23.2", result: Wired, note: "Its source was not read"}
@@ -94,11 +98,13 @@
 - {name: "metrics-server", version: "0.9.0", result: Wired}
 - {name: "metrics-server, Bitnami's chart", version: "chart 7.4.13", result: Wired}
 - {name: "Milvus operator", version: "1.3.8", result: OnCertManager}
+- {name: "mirrord operator", version: "chart 3.187.0", result: Left, note: "Its container has no arguments to add flags to. Its source was not read"}
 - {name: "MOCO", version: "0.36.0", result: OnCertManager}
 - {name: "NebulaGraph operator", version: "1.8.8", result: Wired}
 - {name: "New Relic agents operator", version: "0.46.0", result: Wired}
 - {name: "New Relic infrastructure operator", version: "1.1.1", result: Wired}
 - {name: "New Relic metrics adapter", version: "0.21.1", result: Wired}
+- {name: "Numaflow", version: "1.8.3", result: Left, note: "It registers itself. Its source was not read"}
 - {name: "odh-model-controller", version: "3.4", result: Wired}
 - {name: "OPA kube-mgmt", version: "chart 11.0.7", result: Wired}
 - {name: "OpenBao", version: "chart 0.29.2", result: Wired}
@@ -109,6 +115,7 @@
 - {name: "Panopticon", version: "chart 2026.6.22", result: Wired, note: "Its source was not read"}
 - {name: "PetSet", version: "chart 2026.5.22", result: Wired}
 - {name: "Piraeus operator", version: "2.6.0", result: Wired}
+- {name: "Pod Security webhook", version: "0.36.2", result: Wired, note: "Its source was not read"}
 - {name: "Polaris", version: "chart 6.0.0", result: OnCertManager}
 - {name: "Portieris", version: "0.14.2", result: Wired}
 - {name: "prometheus-adapter", version: "0.12.0", result: Wired}
@@ -119,12 +126,15 @@
 - {name: "sample-apiserver", version: "0.36.3", result: Wired}
 - {name: "SAP BTP service operator", version: "0.11.8", result: OnCertManager}
 - {name: "SeaweedFS operator", version: "1.0.36", result: Wired}
+- {name: "Seldon Core", version: "1.17.1", result: Wired, note: "Its source was not read"}
 - {name: "Service Catalog", version: "0.3.1", result: Wired}
 - {name: "Slurm operator", version: "1.2.1", result: OnCertManager}
 - {name: "Smallstep autocert", version: "chart 1.20.6", result: Left, note: "Its bootstrap also sets up a CA and its passwords"}
 - {name: "Snapshot validation webhook", version: "8.1.1", result: Wired}
 - {name: "Spiderpool", version: "1.2.2", result: Wired}
+- {name: "Spot Ocean admission controller", version: "chart 1.0.2", result: Wired, note: "Its source was not read"}
 - {name: "Stackdriver adapter", version: "0.16.9", result: Wired}
+- {name: "StackGres", version: "1.18.6", result: Left, note: "The manifests show no switch. Its source was not read"}
 - {name: "Stash", version: "chart 0.42.0", result: Wired, note: "Its source was not read"}
 - {name: "Sysdig admission controller", version: "chart 0.18.1", result: Wired, note: "Its source was not read"}
 - {name: "Tailing sidecar", version: "0.20.6", result: Wired}
@@ -133,6 +143,7 @@
 - {name: "TiDB operator", version: "1.6.6", result: Wired}
 - {name: "trust-manager", version: "0.24.0", result: Wired}
 - {name: "VictoriaMetrics operator", version: "chart 0.67.2", result: Wired}
+- {name: "Voyager", version: "chart 2026.3.23", result: Wired, note: "Its source was not read"}
 - {name: "vSphere CSI webhook", version: "3.7.3", result: Left, note: "Its Secret also holds its configuration"}
 - {name: "Wavefront HPA adapter", version: "chart 0.2.10", result: Wired}
 - {name: "Windows GMSA", version: "0.13.0", result: OnCertManager}

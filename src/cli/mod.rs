@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue};
 
 use args::Cli;
 use terminal::Terminal;
@@ -21,7 +22,8 @@ const CANNOT_RUN: u8 = 2;
 pub fn main() -> ExitCode {
     let cli = match Cli::try_parse_from(arguments()) {
         Ok(cli) => cli,
-        Err(usage) => {
+        Err(mut usage) => {
+            suggest_render(&mut usage);
             Terminal::default().usage(&usage);
             return if usage.use_stderr() { CANNOT_RUN.into() } else { ExitCode::SUCCESS };
         }
@@ -32,6 +34,16 @@ pub fn main() -> ExitCode {
         Err(error) => terminal.fail(&error).map(|()| CANNOT_RUN),
     };
     printed.inspect_err(|error| terminal.error(error)).unwrap_or(CANNOT_RUN).into()
+}
+
+/// Whoever gives a path in place of a command most likely wants it rendered.
+fn suggest_render(usage: &mut clap::Error) {
+    if let Some(ContextValue::String(word)) = usage.get(ContextKind::InvalidSubcommand)
+        && (word == "-" || word.contains(['.', '/']) || Path::new(word).exists())
+    {
+        let tip = "to wire a file or a directory, run 'certwire render PATH'";
+        usage.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
 }
 
 /// kustomize's legacy exec plugins get their configuration's file as the only argument.

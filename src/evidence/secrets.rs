@@ -217,6 +217,14 @@ impl<'a> Secrets<'a> {
             && self.suppliers(namespace, name).iter().all(|found| found.writes != Answer::Yes)
     }
 
+    /// Whether a pod needs the Secret, and it is missing or only a placeholder.
+    pub fn is_unfilled(&self, namespace: &str, name: &str) -> bool {
+        self.is_missing(namespace, name)
+            || (self.required.contains_key(&(namespace, name))
+                && self.install.get(Kind::Secret, namespace, name).is_some_and(secret::is_empty)
+                && self.suppliers(namespace, name).iter().all(|found| found.writes != Answer::Yes))
+    }
+
     /// The Secrets that are missing, each with one of its users.
     pub fn missing(&self) -> impl Iterator<Item = ((&'a str, &'a str), Evidence)> {
         let missing =

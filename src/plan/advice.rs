@@ -11,7 +11,7 @@ use super::hint::Entry;
 use super::planner::{self, Failure, Outcome};
 use super::wiring::Environment;
 use crate::config::{Config, ServiceSettings};
-use crate::evidence::Obstacle;
+use crate::evidence::{Obstacle, Witness};
 use crate::k8s::Id;
 use crate::topology::Topology;
 
@@ -84,7 +84,9 @@ fn revise(obstacle: &mut Obstacle, entry: Entry, next: Obstacle) -> Option<Entry
     }
     // A warning shows only the first few pieces of evidence.
     obstacle.evidence.truncate(2);
-    obstacle.evidence.extend(next.evidence);
+    // What the trial's configuration says is not something that the user wrote.
+    let observed = next.evidence.into_iter().filter(|it| it.witness != Witness::Configuration);
+    obstacle.evidence.extend(observed);
     obstacle.remedy = match (&joined, further) {
         (Some(joined), _) => joined.to_string(),
         (None, Some(_)) => entry.skip(),

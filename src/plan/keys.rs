@@ -13,7 +13,7 @@ use crate::evidence::{Evidence, Obstacle, pair_settings, text};
 use crate::k8s::secret::Part;
 use crate::k8s::{Mount, SecretSource, Workload};
 use crate::path::clean_path;
-use crate::topology::{Maker, Server};
+use crate::topology::{Certainty, Maker, Server};
 use crate::yaml::{Node, node};
 
 /// Points each volume of the Secret that `sharing` have at `secret`, the one that is issued.
@@ -68,6 +68,13 @@ fn map_volume<'a>(
                 .is_some_and(|mount| mount.volume_index == source.volume_index)
     };
     let servers: Vec<_> = sharing.iter().filter(serves_from_it).collect();
+    // A configuration file may be all that names the pair's files.
+    if servers
+        .iter()
+        .all(|server| server.pair.certainty == Certainty::Shown && server.pair.cert.is_none())
+    {
+        add_named(wiring, &mut files, workload, source, false)?;
+    }
     for server in &servers {
         add_opened(&mut files, server, source)?;
     }

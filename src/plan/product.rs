@@ -97,7 +97,7 @@ pub fn obsolete_secrets<'a>(wiring: &Wiring<'_, 'a>, server: &Server<'a>) -> Vec
 /// Takes out the mounts whose Secret nothing will write any more. A pod would wait for it for ever.
 pub fn drop_obsolete_mounts(wiring: &mut Wiring, server: &Server) {
     let (Some(recipe), Some(container)) = (server.recipe, server.backend()) else { return };
-    let workload = container.workload;
+    let (topology, workload) = (wiring.topology, container.workload);
     for mount in container.mounts().filter(|mount| recipe.obsolete_mounts.contains(&mount.path)) {
         let mounts = workload.all_containers().flat_map(Container::mounts);
         let is_shared = mounts.filter(|other| other.volume_index == mount.volume_index).count() > 1;
@@ -106,6 +106,11 @@ pub fn drop_obsolete_mounts(wiring: &mut Wiring, server: &Server) {
         }
         let fact = format!("only its old certificate's maker fills {}", mount.path);
         let because = Conclusion::new("the mount is obsolete", [Evidence::recipe(recipe, fact)]);
+        let names = mount.secrets().map(|source| source.name());
+        let placeholders = names
+            .filter(|name| topology.secrets.volumes(server.namespace, name).len() == 1)
+            .filter_map(|name| topology.install.resolve(Kind::Secret, server.namespace, name));
+        wiring.retire(placeholders.filter(|found| secret::is_empty(found)), &because);
         let description = format!("no mount at {}", mount.path);
         wiring.edit(Verb::Remount, workload.object, &description, &because, |draft| {
             let mounts = container.in_draft(draft).entry("volumeMounts").items_mut();

@@ -72,7 +72,7 @@ fn api_readers(comparison: &Comparison, abandoned: Vec<(&Move, Target)>) -> Vec<
     failures
 }
 
-/// Secrets that a pod waits for, and that only a removed workload may have made.
+/// Secrets that a pod needs, and that only a removed workload may have filled.
 fn orphans(comparison: &Comparison) -> Vec<Failure> {
     let Comparison { before, after, plan, .. } = comparison;
     let made = |workload| {
@@ -80,9 +80,9 @@ fn orphans(comparison: &Comparison) -> Vec<Failure> {
             (before.install[Workload::id(workload)].namespace, before.rbac.permissions(workload));
         let passages = Workload::all_containers(workload).flat_map(text::arguments);
         passages.flat_map(|passage| text::tokens(passage.text)).filter_map(move |name| {
-            (after.secrets.is_missing(namespace, name)
+            (after.secrets.is_unfilled(namespace, name)
                 && !workload.waits_for_secret(name)
-                && permissions.allows("create", Request::secret(namespace, name)))
+                && permissions.may_write(Request::secret(namespace, name)))
             .then_some(((namespace, name), workload.object))
         })
     };
@@ -91,7 +91,7 @@ fn orphans(comparison: &Comparison) -> Vec<Failure> {
     let mut lost: BTreeMap<_, _> = removed.into_iter().flat_map(made).collect();
     lost.retain(|&(namespace, name), _| {
         after.issuance.writers(namespace, name).is_empty()
-            && after.install.get(Kind::Secret, namespace, name).is_none()
+            && after.install.own(Kind::Secret, namespace, name).is_none()
     });
     // Until the last stage of a cut-over, pods serve from the Secret that the cluster already has.
     for Move { before, .. } in &comparison.pending {
@@ -104,7 +104,7 @@ fn orphans(comparison: &Comparison) -> Vec<Failure> {
     for ((namespace, name), maker) in lost {
         for (user, source) in after.secrets.volumes(namespace, name) {
             let reason = format!(
-                "{} waits for Secret {name}, which nothing would make without {maker}",
+                "{} needs Secret {name}, which nothing would fill without {maker}",
                 user.object
             );
             let obstacle = Obstacle::new(reason, "take that volume out, or make its Secret")

@@ -226,7 +226,7 @@ impl<'a> Assessor<'_, 'a> {
         let mut reach = Vec::new();
         for (name, evidence) in &self.candidate.names {
             let is_service = facts.install.resolve(Kind::Service, namespace, name).is_some();
-            let is_secret = facts.secrets.is_missing(namespace, name);
+            let is_secret = facts.secrets.is_unfilled(namespace, name);
             let kinds = [(is_service, Kind::Service), (is_secret, Kind::Secret)];
             let named = kinds.into_iter().filter(|(is_named, _)| *is_named);
             reach

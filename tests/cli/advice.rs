@@ -1,7 +1,7 @@
 //! A hint works when it is pasted, or is not offered.
 
 use crate::install::*;
-use crate::run::{declined, wired, wired_by_hint};
+use crate::run::{certwire, declined, wired, wired_by_hint};
 
 /// A Job that may make the server's Secret, and may do more.
 fn doubtful(install: &str, args: &str) -> String {
@@ -20,12 +20,14 @@ fn a_hint_that_leads_to_another_comes_with_it() {
 fn a_hint_that_the_proof_would_reject_is_withdrawn() {
     let client = sibling("[]").swap("hook-cert", "audit-token");
     let install = doubtful(&base().and(&client), ", audit-token");
-    let run = declined(&install, "", &["may do other work", "waits for Secret audit-token"]);
+    let run = declined(&install, "", &["may do other work", "needs Secret audit-token"]);
     assert!(!run.stderr.contains("remove:") && !run.stderr.contains("ignore:"), "{}", run.stderr);
 
     let removed = "services: [{name: shop/hook, remove: [Job/prepare]}]";
-    declined(&install, removed, &["nothing would make without Job shop/prepare"]);
-    wired(&install.and(&PLACEHOLDER.swap("hook-cert", "audit-token")), removed);
+    declined(&install, removed, &["nothing would fill without Job shop/prepare"]);
+    let placeholder = PLACEHOLDER.swap("hook-cert", "audit-token");
+    declined(&install.and(&placeholder), removed, &["nothing would fill"]);
+    wired(&install.and(&format!("{placeholder}stringData: {{token: x}}\n")), removed);
 }
 
 #[test]
@@ -51,4 +53,10 @@ fn an_init_container_that_writes_the_secret_is_the_obstacle() {
         wired_by_hint(&install, &["remove: [initContainer/mint]"]).pod()["initContainers"]
             .is_null()
     );
+}
+
+#[test]
+fn a_path_in_place_of_a_command_suggests_render() {
+    certwire(&["install.yaml"], "").refuses(&["run 'certwire render PATH'"]);
+    assert!(!certwire(&["chekc"], "").stderr.contains("render PATH"));
 }

@@ -85,6 +85,13 @@ pub fn with_certgen() -> String {
         .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]))
 }
 
+/// With `text` as a mounted configuration file.
+pub fn configured(install: &str, text: &str) -> String {
+    install
+        .swap("      volumes:\n", "        - {name: config, mountPath: /config}\n      volumes:\n      - {name: config, configMap: {name: config}}\n")
+        .and(&format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: config, namespace: shop}}\ndata:\n  config.yaml: {text:?}\n"))
+}
+
 /// A Job that runs as `setup`. `container` is further fields of its container.
 pub fn job(name: &str, container: &str) -> String {
     format!(

@@ -13,13 +13,6 @@ fn self_managed(image: &str, args: &str) -> String {
     product(image, args).and(&rotator_rights())
 }
 
-/// With `text` as a mounted configuration file.
-fn configured(install: &str, text: &str) -> String {
-    install
-        .swap("      volumes:\n", "        - {name: config, mountPath: /config}\n      volumes:\n      - {name: config, configMap: {name: config}}\n")
-        .and(&format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: config, namespace: shop}}\ndata:\n  config.yaml: {text:?}\n"))
-}
-
 fn config_text(run: &Run) -> serde_json::Value {
     run.get("ConfigMap", "config")["data"]["config.yaml"].clone()
 }

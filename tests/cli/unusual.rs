@@ -120,6 +120,31 @@ fn a_webhook_that_is_served_through_an_api_service_is_not_ours_to_certify() {
 }
 
 #[test]
+fn a_companion_that_fills_a_second_placeholder_stays() {
+    let install = |args: &str| {
+        let client =
+            sibling("[]").swap("hook-cert", "hook-root").swap("Name: hook\n", "Name: audit\n");
+        (base().and(&client).and(&PLACEHOLDER.swap("hook-cert", "hook-root")))
+            .and(&job("gencert", &format!("args: [hook, hook-cert{args}]")))
+            .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]))
+    };
+    wired(&install(""), "");
+    declined(&install(", hook-root"), "", &["may also work on Secret hook-root"]);
+}
+
+#[test]
+fn a_configuration_file_may_name_the_files() {
+    let install = |text: &str| {
+        configured(&base().args("[]"), text)
+            .and(&job("gencert", "args: [hook, hook-cert]"))
+            .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]))
+    };
+    let run = wired(&install("pair /tls/tls.crt /tls/tls.key"), "");
+    assert!(run.opens("/tls/tls.key").ends_with("/tls.key"));
+    declined(&install("pair /tls/tls.crt /tls/other"), "", &["under which names"]);
+}
+
+#[test]
 fn a_bootstrap_may_wait_for_its_server() {
     let waiting = |flags: &str| {
         let wait = format!(

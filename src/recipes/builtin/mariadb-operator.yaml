@@ -1,7 +1,7 @@
 name: MariaDB operator
 match:
-- {image: mariadb-operator, command: [webhook]}
-since: 0.0.28
+- {image: mariadb-operator, command: [webhook], flags: [ca-cert-path]}
+since: 0.0.23
 readAt: 26.6.0
 certFile: /tmp/k8s-webhook-server/serving-certs/tls.crt
 keyFile: /tmp/k8s-webhook-server/serving-certs/tls.key
@@ -13,5 +13,5 @@ obsoleteMounts: [/tmp/k8s-webhook-server/certificate-authority]
 bootstrap:
 - {image: mariadb-operator, command: [cert-controller]}
 sources:
-- "files, CA: mariadb-operator/mariadb-operator v0.0.28 and v26.6.0 cmd/controller/webhook.go"
+- "files, CA: mariadb-operator/mariadb-operator v0.0.23 and v26.6.0 cmd/controller/webhook.go"
 - "key: mariadb-operator/mariadb-operator v26.6.0 pkg/pki/private_key.go"
