@@ -1,0 +1,3 @@
+- container: {image: knative.dev/net-istio/cmd/webhook}
+  rotates: true
+  left: no switch to stop that as of 1.22.0
