@@ -1,5 +1,7 @@
 //! Entry points for the targets in `fuzz/`.
 
+use std::collections::HashMap;
+
 use time::OffsetDateTime;
 
 use crate::error::Result;
@@ -7,6 +9,7 @@ use crate::input::{Input, resource_list};
 use crate::output::redact::Redactor;
 use crate::output::report::Format;
 use crate::pipeline::{self, Destination, Job, Stdout};
+use crate::shell::{self, Stdin, Word};
 use crate::{config, rules};
 
 pub use crate::yaml::fuzz::run as yaml;
@@ -21,6 +24,36 @@ pub fn function(data: &[u8]) {
     if let Some(once) = render(data).ok().filter(|once| !once.contains("ResourceList")) {
         assert_eq!(render(once.as_bytes()), Ok(once));
     }
+}
+
+/// Reads `data` as a shell script, alone and as the command of a Job that makes a certificate.
+/// Nothing may panic, and no text after a command may hide it.
+pub fn script(data: &[u8]) {
+    const INSTALL: &str = include_str!("../examples/certgen-job/install.yaml");
+    const ARGUMENTS: &str = "args:\n            - create\n";
+
+    let script = String::from_utf8_lossy(data);
+    let environment = HashMap::from([("NS".into(), "bakery".into())]);
+    if let Some(commands) = shell::parse(&format!("unheard-of;\n{script}"), &environment) {
+        let is_listed = commands
+            .iter()
+            .any(|command| command.words.first() == Some(&Word::literal("unheard-of")));
+        assert!(is_listed || script.contains("unheard-of"), "{commands:?}");
+        for (index, command) in commands.iter().enumerate() {
+            // The readers of effects follow pipes backwards, so a circle would hang them.
+            assert!(
+                !matches!(command.stdin, Some(Stdin::Pipe(from)) if from >= index),
+                "{commands:?}"
+            );
+        }
+    }
+    let command = crate::yaml::flow(&crate::yaml::node!(["sh", "-c", script]));
+    assert!(INSTALL.contains(ARGUMENTS));
+    function(
+        INSTALL
+            .replace(ARGUMENTS, &format!("command: {command}\n          {ARGUMENTS}"))
+            .as_bytes(),
+    );
 }
 
 fn job(input: &Input) -> Result<Job<'_>> {
