@@ -10,6 +10,7 @@ mod error;
 mod evidence;
 #[cfg(fuzzing)]
 pub mod fuzz;
+mod hash;
 mod input;
 mod k8s;
 mod output;

@@ -1,6 +1,8 @@
 //! What names mean. Only whole words count, split at punctuation and changes of case: `ecr-token`
 //! has no "crt" in it, `sidecar` no "ca", and `node` no "no".
 
+use std::sync::LazyLock;
+
 use heck::ToSnakeCase;
 
 use crate::k8s::secret::Part;
@@ -130,18 +132,27 @@ impl Words {
     }
 }
 
+/// By their first byte, the known words, each with the one that it stands for.
+static SPELLINGS: LazyLock<[Vec<(&str, &str)>; 128]> = LazyLock::new(|| {
+    let synonyms = SYNONYMS.iter().flat_map(|&(meaning, others)| {
+        others.iter().map(move |&other| (other, meaning)).chain([(meaning, meaning)])
+    });
+    let mut table = [const { Vec::new() }; 128];
+    for (spelling, meaning) in synonyms.chain(COMPOUNDED.map(|word| (word, word))) {
+        table[usize::from(spelling.as_bytes()[0])].push((spelling, meaning));
+    }
+    table
+});
+
 /// The known words that `word` consists of, last first.
 fn split_compound(word: &str) -> Option<Vec<&'static str>> {
     if word.is_empty() {
         return Some(Vec::new());
     }
-    let spellings = SYNONYMS.iter().flat_map(|&(meaning, others)| {
-        others.iter().map(move |&other| (other, meaning)).chain([(meaning, meaning)])
-    });
-    let mut known = spellings.chain(COMPOUNDED.map(|word| (word, word)));
     // No real compound is longer, and the search must stay short.
-    known.find_map(|(spelling, meaning)| {
-        let mut parts = split_compound(word.strip_prefix(spelling).filter(|_| word.len() <= 32)?)?;
+    let initial = word.bytes().next().filter(|_| word.len() <= 32)?;
+    SPELLINGS.get(usize::from(initial))?.iter().find_map(|&(spelling, meaning)| {
+        let mut parts = split_compound(word.strip_prefix(spelling)?)?;
         parts.push(meaning);
         Some(parts)
     })

@@ -30,9 +30,10 @@ fn read<'a>(
     if path.contains([' ', ',', '$', ':']) || !(is_absolute || path.contains(['.', '/'])) {
         return None;
     }
+    let directory = path.trim_end_matches('/');
     let is_directory = container
-        .mounts()
-        .any(|mount| mount.sub_path().is_none() && mount.path == path.trim_end_matches('/'));
+        .mounts_above(directory)
+        .any(|mount| mount.sub_path().is_none() && mount.path == directory);
     let meaning = lexicon::path_meaning(&setting.name, product, is_directory)?;
     (is_absolute || !Words::of(&setting.name).has("secret")).then_some(PairSetting {
         part: meaning.part,

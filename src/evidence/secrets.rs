@@ -62,6 +62,15 @@ impl Supplier<'_> {
     }
 }
 
+fn may_hold_name(field: &str) -> bool {
+    const WORDS: [&str; 2] = ["name", "secret"];
+    // This is asked of every field, and most are ruled out without splitting them into words.
+    let has_letters = |word: &&str| {
+        field.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    WORDS.iter().any(has_letters) && Words::of(field).has_any(&WORDS)
+}
+
 pub fn asks_service_ca(service: &Object, secret: &str) -> bool {
     SERVICE_CA_ANNOTATIONS.iter().any(|key| service.annotation(key) == Some(secret))
 }
@@ -120,7 +129,7 @@ impl<'a> Secrets<'a> {
     fn read_resource(&mut self, object: &'a Object<'a>, path: &mut Vec<&'a str>, node: &'a Node) {
         for (field, child) in node.entries() {
             path.push(field);
-            if child.as_str().is_some() && Words::of(field).has_any(&["name", "secret"]) {
+            if child.as_str().is_some() && may_hold_name(field) {
                 self.read_name(object, path, node, child);
             }
             self.read_resource(object, path, child);
@@ -146,13 +155,13 @@ impl<'a> Secrets<'a> {
         }
         let is_shim = SHIM_ANNOTATIONS.iter().any(|key| object.annotation(key).is_some());
         let is_secret = fields.has("secret") || parent["kind"].text() == "Secret";
-        let is_output = path.iter().any(|field| lexicon::says_output(field));
+        let is_output = || path.iter().any(|field| lexicon::says_output(field));
         if path.iter().any(|field| ["volumes", "envFrom", "imagePullSecrets"].contains(field)) {
             return;
         }
         if is_shim && (is_secret || fields.has("cert"))
-            || (is_secret && is_output)
-            || (is_about_secrets(object) && (is_output || is_secret || fields.has("metadata")))
+            || (is_secret && is_output())
+            || (is_about_secrets(object) && (is_output() || is_secret || fields.has("metadata")))
         {
             self.supply_in(namespace, object, name, Answer::Yes);
         } else if is_secret && is_custom(object) {

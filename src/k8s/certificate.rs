@@ -23,7 +23,18 @@ impl<'a> Certificate<'a> {
     }
 
     pub fn covers(self, host: &str) -> bool {
-        self.dns_names().any(|name| crate::pki::covers(name, host))
+        /// Up to this many names are searched sooner than they are indexed.
+        const FEW: usize = 8;
+        if self.object.spec()["dnsNames"].items().len() <= FEW {
+            return self.dns_names().any(|name| crate::pki::covers(name, host));
+        }
+        let index = || self.dns_names().map(str::to_ascii_lowercase).collect();
+        let names = self.object.derived.indexes().dns_names.get_or_init(index);
+        let host = host.to_ascii_lowercase();
+        names.contains(&host)
+            || host
+                .split_once('.')
+                .is_some_and(|(_, domain)| names.contains(&format!("*.{domain}")))
     }
 
     pub fn is_ca(self) -> bool {
@@ -63,5 +74,24 @@ impl<'a> Deref for Certificate<'a> {
 impl fmt::Display for Certificate<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.object.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::k8s::Origin;
+    use crate::yaml::node;
+
+    #[test]
+    fn it_covers_the_same_hosts_however_many_names_it_has() {
+        for others in [0, 20] {
+            let names = [vec!["Web.shop.svc", "*.depot.svc"], vec!["other"; others]].concat();
+            let node = node!({"spec": {"dnsNames": names}});
+            let object = &Object::new(&node, Origin::default());
+            let hosts = ["web.Shop.svc", "a.depot.svc", "a.b.depot.svc", "depot.svc", "a.shop.svc"];
+            let covered = hosts.map(|host| Certificate { object }.covers(host));
+            assert_eq!(covered, [true, true, false, false, false]);
+        }
     }
 }

@@ -112,11 +112,12 @@ impl CommandLine {
             });
             (list, words.collect::<Vec<_>>())
         });
-        let words: Vec<_> = lists.iter().flat_map(|(_, words)| words.clone()).collect();
+        let words = [&lists[0].1[..], &lists[1].1].concat();
         let Some((launcher, script)) = split_script(&words) else {
             for (list, words) in &lists {
                 settings.extend(flags(words, |index| SettingOrigin::Word { list, index }));
             }
+            settings.shrink_to_fit();
             let commands = Some(vec![Command { words, ..Command::default() }]);
             return Self { script: None, commands, environment, settings };
         };

@@ -1,11 +1,11 @@
 //! Consumers: the objects that tell the API server whom to call and which CA to trust.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
 
 use super::field::Field;
 use super::namesake::{LostCall, Namesakes};
 use super::{Install, Kind, Object, secret};
+use crate::hash::{HashMap, HashSet};
 use crate::pki;
 use crate::placeholder;
 use crate::yaml::{Node, Step};
@@ -214,7 +214,7 @@ impl<'a> Services<'a> {
     const SCAFFOLD: &'static str = "webhook-service";
 
     fn new(install: &'a Install<'a>) -> Self {
-        let mut by_name: HashMap<_, Vec<&Object>> = HashMap::new();
+        let mut by_name: HashMap<_, Vec<&Object>> = HashMap::default();
         for service in install.all(Kind::Service) {
             for name in service
                 .names()

@@ -1,6 +1,7 @@
 //! A container: its image, its flags and environment, and what is mounted where.
 
 use super::command_line::{CommandLine, Setting, SettingOrigin};
+use super::mount_index::MountIndex;
 use super::object::Id;
 use super::volume::Mount;
 use super::workload::Workload;
@@ -84,12 +85,16 @@ impl<'a> Container<'a> {
 
     pub fn command_line(self) -> &'a CommandLine {
         let Workload { object, .. } = self.workload;
-        let all = object.command_lines.get_or_init(|| {
+        let all = object.derived.command_lines.get_or_init(|| {
             let read = |container: Self| CommandLine::new(container.node, object.namespace);
             self.workload.all_containers().map(read).collect()
         });
-        let before = if self.list == INIT { 0 } else { self.workload.pod()[INIT].items().len() };
-        &all[before + self.index]
+        &all[self.position()]
+    }
+
+    /// Its index among all containers of its pod, init containers first.
+    fn position(self) -> usize {
+        self.index + if self.list == INIT { 0 } else { self.workload.pod()[INIT].items().len() }
     }
 
     pub fn settings(self) -> &'a [Setting] {
@@ -137,19 +142,52 @@ impl<'a> Container<'a> {
     }
 
     pub fn mounts(self) -> impl Iterator<Item = Mount<'a>> {
-        let volumes = self.workload.volumes();
-        self.node["volumeMounts"].items().iter().filter_map(move |node| {
-            let volume_index = volumes.iter().position(|volume| volume["name"] == node["name"])?;
+        self.mounts_among(0..self.written_mounts().len())
+    }
+
+    /// The mounts at `path` and at the directories above it.
+    pub fn mounts_above(self, path: &str) -> impl Iterator<Item = Mount<'a>> {
+        let all = || (0..self.written_mounts().len()).collect();
+        let positions = self.mount_index().map_or_else(all, |index| index.above(path));
+        self.mounts_among(positions).filter(|mount| mount.relative(path).is_some())
+    }
+
+    /// The mount that `path` falls in.
+    pub fn mount_of(self, path: &str) -> Option<Mount<'a>> {
+        self.mounts_above(path).max_by_key(|mount| mount.path.len())
+    }
+
+    fn written_mounts(self) -> &'a [Node] {
+        self.node["volumeMounts"].items()
+    }
+
+    /// Those of the mounts at `positions` that have a volume.
+    fn mounts_among(
+        self,
+        positions: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = Mount<'a>> {
+        let (mounts, volumes) = (self.written_mounts(), self.workload.volumes());
+        let index = self.mount_index();
+        positions.into_iter().filter_map(move |position| {
+            let node = &mounts[position];
+            let volume_index = match index {
+                Some(index) => index.volume_of(position),
+                None => volumes.iter().position(|volume| volume["name"] == node["name"]),
+            }?;
             let path = clean_path(node["mountPath"].text());
             Some(Mount { node, path, volume: &volumes[volume_index], volume_index })
         })
     }
 
-    /// The mount that `path` falls in.
-    pub fn mount_of(self, path: &str) -> Option<Mount<'a>> {
-        self.mounts()
-            .filter(|mount| mount.relative(path).is_some())
-            .max_by_key(|mount| mount.path.len())
+    /// `None` if it has too few mounts to need one.
+    fn mount_index(self) -> Option<&'a MountIndex> {
+        let workload =
+            Some(self.workload).filter(|_| self.written_mounts().len() > MountIndex::FEW)?;
+        let all = workload.object.derived.indexes().mounts.get_or_init(|| {
+            let index = |other: Self| MountIndex::new(other.written_mounts(), workload.volumes());
+            workload.all_containers().map(index).collect()
+        });
+        Some(&all[self.position()])
     }
 }
 

@@ -1,9 +1,9 @@
 //! All objects of the input, indexed by identity.
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use super::{Caveat, Id, Kind, Object, namespace};
+use crate::hash::HashMap;
 
 pub struct Install<'a> {
     objects: Vec<Object<'a>>,
@@ -37,11 +37,11 @@ impl<'a> Install<'a> {
                 .iter()
                 .any(|object| object.annotation("kustomize.config.k8s.io/id").is_some()),
             objects,
-            by_kind: HashMap::new(),
-            current: HashMap::new(),
-            earlier: HashMap::new(),
-            copies: HashMap::new(),
-            shadowed: HashMap::new(),
+            by_kind: HashMap::default(),
+            current: HashMap::default(),
+            earlier: HashMap::default(),
+            copies: HashMap::default(),
+            shadowed: HashMap::default(),
         };
         // As in an apply, the last definition wins. certwire's own objects yield to a vendor's.
         let last_first = install.objects.iter().rev();

@@ -1,11 +1,10 @@
 //! cert-manager's objects in the input: which Certificate writes a Secret, and who signs it.
 
-use std::collections::HashMap;
-
 use super::certificate::Certificate;
 use super::install::Install;
 use super::kind::Kind;
 use super::object::Object;
+use crate::hash::HashMap;
 
 pub struct Issuance<'a> {
     install: &'a Install<'a>,
@@ -29,9 +28,9 @@ impl<'a> Issuance<'a> {
         let mut issuance = Self {
             install,
             cluster_namespace,
-            by_secret: HashMap::new(),
-            by_dns_name: HashMap::new(),
-            issuers: HashMap::new(),
+            by_secret: HashMap::default(),
+            by_dns_name: HashMap::default(),
+            issuers: HashMap::default(),
         };
         for certificate in issuance.certificates() {
             let secret = (certificate.namespace, certificate.secret_name());

@@ -3,10 +3,9 @@
 //! Charts put the release's namespace into a `clientConfig` while a value moves the Service. But a
 //! call may as well be for a second install of the same product, so the name alone is not enough.
 
-use std::collections::HashSet;
-
 use super::service::{self, Target};
 use super::{Certificate, Id, Install, Kind, Object, Workloads, secret};
+use crate::hash::HashSet;
 use crate::pki;
 
 pub(super) struct Namesakes<'a> {

@@ -1,13 +1,23 @@
 //! The namespace of objects that name none, inferred from the references to them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use super::{Kind, Object};
+use crate::hash::{HashMap, HashSet};
 use crate::placeholder;
 use crate::yaml::Node;
 
 /// The one namespace that all references agree on. A stream is applied with one `--namespace`.
+/// `None` too if no object needs one.
 pub fn infer<'a>(objects: &[Object<'a>]) -> Option<&'a str> {
+    let is_lacking = |object: &Object| {
+        object.namespace.is_empty()
+            && object.kind != Kind::Other
+            && !object.kind.is_cluster_scoped()
+    };
+    if !objects.iter().any(is_lacking) {
+        return None;
+    }
     let known: HashSet<_> =
         objects.iter().map(|object| (object.kind, object.namespace, object.name)).collect();
     let mut votes = BTreeSet::new();
@@ -38,7 +48,7 @@ pub fn infer<'a>(objects: &[Object<'a>]) -> Option<&'a str> {
 
 /// The namespaces of Services whose selector fits only pods that have no namespace.
 fn selecting_services<'a>(objects: &[Object<'a>]) -> BTreeSet<&'a str> {
-    let mut labelled: HashMap<_, HashSet<&str>> = HashMap::new();
+    let mut labelled: HashMap<_, HashSet<&str>> = HashMap::default();
     for object in objects {
         for (key, value) in object.spec()["template"]["metadata"]["labels"].entries() {
             labelled.entry((key, value.text())).or_default().insert(object.namespace);

@@ -1,10 +1,10 @@
 //! One object of the input, and how objects are found in a source.
 
-use std::cell::OnceCell;
 use std::fmt;
-use std::rc::Rc;
+use std::ops::Deref;
+use std::sync::Arc;
 
-use super::command_line::CommandLine;
+use super::derived::Derived;
 use super::kind::Kind;
 use crate::error::Result;
 use crate::source::Source;
@@ -34,14 +34,26 @@ pub struct Origin {
 
 /// Why an object must be left alone, and what the user can do about that.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Caveat {
+pub struct Caveat(Arc<CaveatText>);
+
+/// Behind a pointer, because every object has room for two caveats and few have any.
+#[derive(Debug, PartialEq, Eq)]
+pub struct CaveatText {
     pub reason: String,
     pub remedy: String,
 }
 
 impl Caveat {
     pub fn new(reason: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { reason: reason.into(), remedy: remedy.into() }
+        Self(Arc::new(CaveatText { reason: reason.into(), remedy: remedy.into() }))
+    }
+}
+
+impl Deref for Caveat {
+    type Target = CaveatText;
+
+    fn deref(&self) -> &CaveatText {
+        &self.0
     }
 }
 
@@ -60,8 +72,7 @@ pub struct Object<'a> {
     pub caveat: Option<Caveat>,
     /// Why the object must not be removed.
     pub pinned: Option<Caveat>,
-    /// Those of its containers, parsed when first needed.
-    pub command_lines: OnceCell<Rc<[CommandLine]>>,
+    pub derived: Derived,
 }
 
 impl<'a> Object<'a> {
@@ -76,13 +87,13 @@ impl<'a> Object<'a> {
             file: None,
             caveat: None,
             pinned: None,
-            command_lines: OnceCell::new(),
+            derived: Derived::default(),
         }
     }
 
     /// The same object with other contents.
     pub fn with_node(&self, node: &'a Node) -> Self {
-        Self { node, command_lines: OnceCell::new(), ..self.clone() }
+        Self { node, derived: self.derived.after_edit(self.node, node), ..self.clone() }
     }
 
     /// Whether an earlier run of certwire emitted it.

@@ -1,10 +1,9 @@
 //! Effective RBAC: what a ServiceAccount may do, by the roles and bindings in the input.
 
-use std::collections::{HashMap, HashSet};
-
 use super::permissions::{Grant, Permissions, Request};
 use super::selector::{self, Answer, Labels};
 use super::{Id, Install, Kind, Object, Workload, Workloads};
+use crate::hash::{HashMap, HashSet};
 use crate::placeholder;
 use crate::yaml::Node;
 
@@ -29,11 +28,11 @@ impl<'a> Rbac<'a> {
     pub fn new(install: &'a Install<'a>, workloads: &Workloads<'a>) -> Self {
         let mut rbac = Self {
             install,
-            bindings: HashMap::new(),
-            group_bindings: HashMap::new(),
-            aggregated: HashMap::new(),
-            accounts: HashMap::new(),
-            effective: HashMap::new(),
+            bindings: HashMap::default(),
+            group_bindings: HashMap::default(),
+            aggregated: HashMap::default(),
+            accounts: HashMap::default(),
+            effective: HashMap::default(),
             none: Permissions::default(),
         };
         for object in install.all(Kind::ServiceAccount) {
@@ -52,7 +51,7 @@ impl<'a> Rbac<'a> {
                 }
             }
         }
-        let mut labelled: HashMap<_, Vec<_>> = HashMap::new();
+        let mut labelled: HashMap<_, Vec<_>> = HashMap::default();
         for role in install.all(Kind::ClusterRole) {
             for (key, value) in role.labels().entries() {
                 labelled.entry((key, value.text())).or_default().push(role);
@@ -160,7 +159,7 @@ impl<'a> Rbac<'a> {
                 permissions.absent_roles.push(binding);
                 continue;
             };
-            let (mut pending, mut seen) = (vec![role], HashSet::new());
+            let (mut pending, mut seen) = (vec![role], HashSet::default());
             while let Some(role) = pending.pop() {
                 if seen.insert(role.id) {
                     let rules = role.node["rules"].items().iter();
@@ -169,6 +168,7 @@ impl<'a> Rbac<'a> {
                 }
             }
         }
+        permissions.grants.shrink_to_fit();
         permissions
     }
 }

@@ -1,9 +1,8 @@
 //! Objects that run pods, and the indexes that find them.
 
-use std::collections::HashMap;
-
 use super::volume::secret_sources;
 use super::{Id, Install, Kind, Object, SecretSource};
+use crate::hash::HashMap;
 use crate::yaml::{Node, Step};
 
 #[derive(Clone, Copy)]
@@ -106,7 +105,7 @@ impl<'a> Workloads<'a> {
             .filter(|object| !is_copy(object))
             .map(Workload::new)
             .collect();
-        let mut by_label: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_label: HashMap<_, Vec<_>> = HashMap::default();
         for (index, workload) in all.iter().enumerate() {
             for (key, value) in workload.pod_labels().entries() {
                 by_label
@@ -115,7 +114,7 @@ impl<'a> Workloads<'a> {
                     .push(index);
             }
         }
-        let (mut running, mut critical) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let (mut running, mut critical) = (HashMap::<_, Vec<_>>::default(), Vec::new());
         for &workload in all.iter().filter(|workload| !workload.is_batch()) {
             running.entry(workload.object.namespace).or_default().push(workload);
             critical.extend(workload.is_critical().then_some(workload));

@@ -108,7 +108,7 @@ pub fn component(directory: &Path, files: component::Files) -> Result<Vec<FileCh
 
 impl FileChange {
     fn new(path: PathBuf, new: Option<String>, holds_key: bool) -> Self {
-        Self { path, old: None, new, encoding: Encoding::Utf8, holds_key }
+        Self { path, old: None, new, encoding: Encoding::UTF_8, holds_key }
     }
 
     pub fn differs(&self) -> bool {

@@ -63,7 +63,7 @@ pub struct Report {
     /// The last lines of the summary: what the user does next, each with its label.
     pub advice: Vec<(&'static str, String)>,
     /// Shown with the summary.
-    pub warnings: Vec<Notice>,
+    pub warnings: IndexSet<Notice>,
     /// Warnings that are shown even when nothing changes.
     pub reminders: Vec<Notice>,
     /// Why it was left untouched.
@@ -133,7 +133,7 @@ impl Report {
             conclusions: IndexSet::new(),
             actions: Vec::new(),
             advice: Vec::new(),
-            warnings: Vec::new(),
+            warnings: IndexSet::new(),
             reminders: Vec::new(),
             obstacle: None,
         }

@@ -3,6 +3,8 @@
 //! An object is removed only with a [`Permit`], and only this file makes one. Keys have their gate
 //! in `old_keys`.
 
+use std::collections::HashMap;
+
 use super::hint;
 use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::{Conclusion, Evidence, Obstacle};
@@ -44,9 +46,18 @@ pub fn bootstraps<'a>(
     group: &[&Server<'a>],
 ) -> Result<Vec<Permit<'a>>, Obstacle> {
     let (mut permits, mut refused) = (Vec::new(), Vec::new());
+    // Servers often share a bootstrap, so what depends on the whole group is worked out once.
+    let (mut vouched, mut belonging) = (HashMap::new(), HashMap::new());
     for &server in group {
         for bootstrap in &server.bootstraps {
-            match (objection(topology, group, server, bootstrap), bootstrap.role) {
+            let object = bootstrap.workload.object;
+            let is_listed = || group.iter().any(|other| other.may_remove(object));
+            let is_vouched = *vouched.entry(object.id).or_insert_with(is_listed);
+            let outside = bootstrap.reach.iter().find(|reach| {
+                let known = belonging.entry((reach.kind, &reach.namespace, &reach.name));
+                !*known.or_insert_with(|| belongs(topology, group, reach))
+            });
+            match (objection(server, bootstrap, outside).filter(|_| !is_vouched), bootstrap.role) {
                 (None, _) => permits.push(Permit {
                     object: bootstrap.workload.object,
                     because: bootstrap.conclusion.clone(),
@@ -69,16 +80,14 @@ pub fn bootstraps<'a>(
     Err(Obstacle::new(reason, remedy).citing(evidence.iter().cloned()))
 }
 
-/// Why `bootstrap` must stay, if it must.
+/// Why `bootstrap` must stay, if it must. `outside` is an object beyond the group that it reaches.
 fn objection(
-    topology: &Topology,
-    group: &[&Server],
     server: &Server,
     bootstrap: &Bootstrap,
+    outside: Option<&Reach>,
 ) -> Option<(String, Vec<Evidence>)> {
     let (object, conclusion) = (bootstrap.workload.object, &bootstrap.conclusion);
-    let is_vouched = |other: &&Server| other.may_remove(object);
-    if bootstrap.purpose == Purpose::Recipe || group.iter().any(is_vouched) {
+    if bootstrap.purpose == Purpose::Recipe {
         return None;
     }
     let (does, changes) = match bootstrap.role {
@@ -90,9 +99,7 @@ fn objection(
         let reason = format!("{object} {does} its certificate, but may do other work too");
         return Some((reason, evidence.cloned().collect()));
     }
-    if let Some(Reach { kind, name, evidence, .. }) =
-        bootstrap.reach.iter().find(|reach| !belongs(topology, group, reach))
-    {
+    if let Some(Reach { kind, name, evidence, .. }) = outside {
         let reason =
             format!("{object} {changes} {} {name}, which is not wired with it", kind.name());
         return Some((reason, vec![evidence.clone()]));

@@ -4,12 +4,14 @@
 //! That needs nothing of the server, where an unknown flag would stop it. A file that is not known
 //! to be part of the pair is not mapped, and the proof then finds whoever opens it.
 
+use std::collections::HashMap;
+
 use super::action::Verb;
 use super::hint;
 use super::old_keys::{self, Names};
 use super::wiring::Wiring;
 use crate::evidence::lexicon::part_of_file;
-use crate::evidence::{Evidence, Obstacle, pair_settings, text};
+use crate::evidence::{Conclusion, Evidence, Obstacle, pair_settings, text};
 use crate::k8s::secret::Part;
 use crate::k8s::{Mount, SecretSource, Workload};
 use crate::path::clean_path;
@@ -25,9 +27,23 @@ pub fn keep_file_names<'a>(
     let Some(old) = sharing.iter().find_map(|server| server.pair.secret) else { return Ok(()) };
     let topology = wiring.topology;
     let keys = old_keys::of(topology, sharing, old)?;
+    let mut by_volume: HashMap<_, Vec<_>> = HashMap::new();
+    for &server in sharing {
+        if let (Some(own), Some(mount)) = (server.backend(), &server.pair.mount) {
+            by_volume.entry((own.workload.id(), mount.volume_index)).or_default().push(server);
+        }
+    }
+    let configured: Vec<_> = sharing.iter().filter(|server| server.settings.is_some()).collect();
     for (workload, source) in topology.secrets.volumes(sharing[0].namespace, old) {
         if !wiring.is_removed(workload.object) {
-            map_volume(wiring, (sharing, secret), &keys, workload, source)?;
+            let users = Users {
+                servers: by_volume
+                    .get(&(workload.id(), source.volume_index))
+                    .map_or(&[], Vec::as_slice),
+                is_vouched: configured.iter().any(|server| server.ignores(workload.object)),
+                because: &sharing[0].pair.conclusion,
+            };
+            map_volume(wiring, (users, secret), &keys, workload, source)?;
         }
     }
     for reference in topology.secrets.key_references(sharing[0].namespace, old) {
@@ -46,9 +62,18 @@ pub fn keep_file_names<'a>(
     Ok(())
 }
 
+/// What the servers of a Secret have to do with one of its volumes.
+struct Users<'u, 'a> {
+    /// Those that serve from it.
+    servers: &'u [&'u Server<'a>],
+    /// The `ignore` of one of them lists its workload.
+    is_vouched: bool,
+    because: &'u Conclusion,
+}
+
 fn map_volume<'a>(
     wiring: &mut Wiring<'_, 'a>,
-    (sharing, secret): (&[&Server<'a>], &str),
+    (Users { servers, is_vouched, because }, secret): (Users<'_, 'a>, &str),
     keys: &Names,
     workload: Workload<'a>,
     source: SecretSource<'a>,
@@ -59,15 +84,6 @@ fn map_volume<'a>(
         let part = keys.part(key).or(Part::of_issued_key(key));
         part.map_or(Ok(()), |part| files.add(part, &clean_path(item["path"].text())))?;
     }
-    let serves_from_it = |server: &&&Server| {
-        server.backend().is_some_and(|own| own.workload.id() == workload.id())
-            && server
-                .pair
-                .mount
-                .as_ref()
-                .is_some_and(|mount| mount.volume_index == source.volume_index)
-    };
-    let servers: Vec<_> = sharing.iter().filter(serves_from_it).collect();
     // A configuration file may be all that names the pair's files.
     if servers
         .iter()
@@ -75,13 +91,12 @@ fn map_volume<'a>(
     {
         add_named(wiring, &mut files, workload, source, false)?;
     }
-    for server in &servers {
+    for server in servers {
         add_opened(&mut files, server, source)?;
     }
-    let is_vouched = sharing.iter().any(|server| server.ignores(workload.object));
     add_named(wiring, &mut files, workload, source, is_vouched)?;
 
-    let (volume, because) = (&workload.volumes()[source.volume_index], &sharing[0].pair.conclusion);
+    let volume = &workload.volumes()[source.volume_index];
     let say = |what: &str| format!("volume {} {what}", volume["name"].text());
     let object = workload.object;
     wiring.edit(Verb::Remount, object, &say(&format!("holds Secret {secret}")), because, |draft| {

@@ -1,6 +1,6 @@
 //! What each leaf certificate must say: one for each Secret.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::net::IpAddr;
 
 use indexmap::IndexSet;
@@ -11,7 +11,7 @@ use crate::config::Usage;
 use crate::evidence::effects::Effect;
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::pending::Pending;
-use crate::k8s::{Certificate, Kind, Workload, secret};
+use crate::k8s::{Certificate, Id, Kind, Workload, secret};
 use crate::topology::{Maker, Server, Topology};
 use crate::yaml::Node;
 use crate::{pki, placeholder};
@@ -43,18 +43,23 @@ pub fn all<'s, 'a>(
     servers: &[&'s Server<'a>],
 ) -> Result<Vec<Leaf<'s, 'a>>, Obstacle> {
     let mut leaves: Vec<Leaf> = Vec::new();
+    // A name that the user gave for one server holds for all that share its Secret.
+    let given = servers.iter().rev().filter_map(|server| {
+        Some(((server.namespace, server.pair.secret?), server.settings?.secret_name.as_deref()?))
+    });
+    let given: HashMap<_, _> = given.collect();
+    let (mut by_secret, mut stems, mut taken) = (HashMap::new(), HashSet::new(), HashSet::new());
     for &server in servers {
-        let (namespace, secret) = (server.namespace, secret_name(wiring, servers, server));
-        if let Some(leaf) =
-            leaves.iter_mut().find(|leaf| (leaf.namespace, &leaf.secret) == (namespace, &secret))
-        {
+        let namespace = server.namespace;
+        let shared = server.pair.secret.and_then(|old| given.get(&(namespace, old)).copied());
+        let secret = secret_name(wiring, server, shared);
+        let index = *by_secret.entry((namespace, secret.clone())).or_insert(leaves.len());
+        if let Some(leaf) = leaves.get_mut(index) {
             leaf.servers.push(server);
             continue;
         }
-        let is_free = |own: &Certificate| leaves.iter().all(|leaf| leaf.name != own.name);
-        let earlier = server.earlier.filter(is_free);
-        let is_repeated =
-            leaves.iter().any(|leaf| (leaf.namespace, leaf.stem) == (namespace, server.name));
+        let earlier = server.earlier.filter(|own| !taken.contains(own.name));
+        let is_repeated = !stems.insert((namespace, server.name));
         let name = format!("{}-{}", server.name, if is_repeated { &secret } else { "tls" });
         leaves.push(Leaf {
             namespace,
@@ -74,6 +79,7 @@ pub fn all<'s, 'a>(
             earlier,
             because: server.made_by.clone(),
         });
+        taken.insert(leaves[index].name.clone());
     }
     for leaf in &mut leaves {
         leaf.describe(wiring);
@@ -82,17 +88,8 @@ pub fn all<'s, 'a>(
 }
 
 /// The Secret that the server has, or is to get. Servers with the same one share a leaf.
-fn secret_name(wiring: &Wiring, group: &[&Server], server: &Server) -> String {
-    // A name that the user gave for one server holds for all that share its Secret.
-    let shares = |other: &&&Server| {
-        other.pair.secret.is_some()
-            && (other.namespace, other.pair.secret) == (server.namespace, server.pair.secret)
-    };
-    let given = group
-        .iter()
-        .filter(shares)
-        .chain([&server])
-        .find_map(|other| other.settings?.secret_name.as_deref());
+fn secret_name(wiring: &Wiring, server: &Server, shared: Option<&str>) -> String {
+    let given = shared.or_else(|| server.settings?.secret_name.as_deref());
     match given.or(server.pair.secret).or(server.earlier.map(Certificate::secret_name)) {
         Some(name) => name.into(),
         None => wiring.free_name(&[Kind::Secret], server.namespace, format!("{}-tls", server.name)),
@@ -113,13 +110,14 @@ impl<'a> Leaf<'_, 'a> {
         let (topology, servers) = (wiring.topology, self.servers.clone());
         let mut names: IndexSet<_> =
             servers.iter().flat_map(|server| wanted_names(topology, server)).collect();
-        for server in &servers {
-            self.usages.extend(wanted_usages(server));
+        self.usages.extend(servers.iter().flat_map(|server| wanted_usages(server)));
+        let mut sources = HashSet::new();
+        for server in servers.iter().filter(|server| sources.insert(old_source(server))) {
             let (old, client_auth) = carried(server);
             self.usages.extend(client_auth.then_some(Usage::ClientAuth));
             names.extend(old.iter().filter_map(|name| current_form(topology, &servers, name)));
         }
-        for peer in servers.iter().flat_map(|server| peers(topology, server, &servers)) {
+        for peer in peers(topology, &servers) {
             self.usages.insert(Usage::ClientAuth);
             for service in topology.services_of(peer) {
                 let host = format!("{}.{}.svc", service.name, service.namespace);
@@ -179,25 +177,28 @@ pub fn wanted_usages(server: &Server) -> Vec<Usage> {
 
 /// Other workloads that serve with a self-made pair. Its old names and usages cannot be seen, so
 /// the new one is made good for mutual TLS among them.
-fn peers<'a>(
-    topology: &Topology<'a>,
-    server: &Server<'a>,
-    servers: &[&Server<'a>],
-) -> Vec<Workload<'a>> {
-    let secret = server.pair.secret.filter(|_| matches!(server.maker, Maker::Itself));
-    let mounting = secret
-        .into_iter()
-        .flat_map(|name| topology.secrets.volumes(server.namespace, name))
-        .map(|(workload, _)| workload);
-    let is_server = |workload: &Workload| {
-        servers
-            .iter()
-            .filter_map(|server| server.backend())
-            .any(|own| own.workload.id() == workload.id())
-    };
-    mounting
-        .filter(|workload| !is_server(workload) && !topology.services_of(*workload).is_empty())
-        .collect()
+fn peers<'a>(topology: &Topology<'a>, servers: &[&Server<'a>]) -> Vec<Workload<'a>> {
+    let self_made = servers.iter().filter(|server| matches!(server.maker, Maker::Itself));
+    let secrets: IndexSet<_> =
+        self_made.filter_map(|server| Some((server.namespace, server.pair.secret?))).collect();
+    let serving: HashSet<_> =
+        servers.iter().filter_map(|server| Some(server.backend()?.workload.id())).collect();
+    let volumes =
+        secrets.iter().flat_map(|(namespace, name)| topology.secrets.volumes(namespace, name));
+    let others =
+        volumes.map(|(workload, _)| workload).filter(|other| !serving.contains(&other.id()));
+    others.filter(|&other| !topology.services_of(other).is_empty()).collect()
+}
+
+/// The objects that [`carried`] reads, so that it is asked once for servers that share them.
+fn old_source(server: &Server) -> Vec<Id> {
+    match server.maker {
+        Maker::Inline(old) | Maker::Offline(old) => vec![old.id],
+        Maker::CertManager(_) | Maker::Nobody | Maker::Retired => {
+            server.leaf().or(server.earlier).iter().map(|old| old.id).collect()
+        }
+        _ => server.bootstraps.iter().map(|bootstrap| bootstrap.workload.id()).collect(),
+    }
 }
 
 /// The names that the old certificate had, and whether it was also a client's.
@@ -254,8 +255,9 @@ pub fn current_form(topology: &Topology, servers: &[&Server], name: &str) -> Opt
     };
     let unresolved =
         || servers.first().filter(|_| servers.len() == 1 && placeholder::is_unresolved(first));
-    if let Some(server) =
-        servers.iter().find(was).or_else(unresolved).filter(|_| of_service && !exists)
+    if of_service
+        && !exists
+        && let Some(server) = servers.iter().find(was).or_else(unresolved)
     {
         let labels = [Some(server.name), namespace.map(|_| server.namespace), rest];
         return Some(labels.into_iter().flatten().collect::<Vec<_>>().join("."));

@@ -25,7 +25,7 @@ pub fn describe_stage<'a>(
     let skips = calls().any(|(_, call)| call.skips_verification());
     let rolls = servers.iter().any(|server| {
         let is_switched = !server.rotation.switches.is_empty() || server.is_switched_by_user();
-        let is_served = schedule.serve(topology, servers, server) == stage;
+        let is_served = schedule.serve(topology, server) == stage;
         server.leaf().is_none_or(|leaf| !leaf.is_own())
             && (is_served || (is_switched && stage == Stage::First))
     });

@@ -61,7 +61,7 @@ fn take_steps<'a>(
     schedule: &Schedule,
 ) -> Result<(), Obstacle> {
     let topology = wiring.topology;
-    let serving = |server: &Server<'a>| schedule.serve(topology, servers, server);
+    let serving = |server: &Server<'a>| schedule.serve(topology, server);
     wiring.at(Stage::First, |wiring| bootstrap::stop(wiring, servers))?;
     for server in servers {
         wiring.replaces(server.mechanism());

@@ -271,10 +271,10 @@ fn can_be_issued<'a>(wiring: &Wiring<'_, 'a>, server: &Server<'a>) -> Result<(),
         let Some(webhook) = call.webhook.filter(|webhook| consumer.fails_closed(webhook)) else {
             continue;
         };
-        let mut interceptions = wiring.topology.interceptions(webhook, Some(server)).into_iter();
-        if let Some(blocked) = interceptions.find(|found| {
-            found.dependent == Dependent::OwnCertificate && found.answer == Answer::Yes
-        }) && !scope::exclusions(wiring.topology, consumer, call).contains(server.namespace)
+        let mut interceptions =
+            wiring.topology.interceptions_of(Dependent::OwnCertificate, webhook, Some(server));
+        if let Some(blocked) = interceptions.find(|found| found.answer == Answer::Yes)
+            && !scope::exclusions(wiring.topology, consumer, call).contains(server.namespace)
         {
             let name = webhook["name"].text();
             return Err(Obstacle::new(

@@ -35,11 +35,11 @@ impl Schedule {
         }
         let staged = Self { unpin: Second, verify: Second, ..Self::AT_ONCE };
         let mut verified = servers.to_vec();
-        verified.retain(|server| is_verified(topology, servers, server));
+        verified.retain(|server| is_verified(topology, server));
         if verified.is_empty() {
             return Ok(staged);
         }
-        verified.iter().try_for_each(|server| keeps_old_pair(servers, server))?;
+        verified.iter().try_for_each(|server| keeps_old_pair(topology, server))?;
         let any_call = |test: fn(&Call) -> bool| {
             verified.iter().any(|server| topology.calls_to(server).any(|(_, call)| test(call)))
         };
@@ -71,14 +71,9 @@ impl Schedule {
         Err(obstacle)
     }
 
-    /// When `server`, one of `group`, gets the new pair.
-    pub fn serve<'a>(
-        &self,
-        topology: &Topology<'a>,
-        group: &[&Server<'a>],
-        server: &Server<'a>,
-    ) -> Stage {
-        let waits = !server.serves_earlier() && is_verified(topology, group, server);
+    /// When `server` gets the new pair.
+    pub fn serve<'a>(&self, topology: &Topology<'a>, server: &Server<'a>) -> Stage {
+        let waits = !server.serves_earlier() && is_verified(topology, server);
         if waits { self.serve } else { self.issue }
     }
 
@@ -88,21 +83,10 @@ impl Schedule {
     }
 }
 
-/// The servers of `group` that have the same pair as `server`, itself included.
-fn sharing<'s, 'a>(
-    group: &'s [&'s Server<'a>],
-    server: &'s Server<'a>,
-) -> impl Iterator<Item = &'s Server<'a>> + Clone {
-    let secret = (server.namespace, server.pair.secret);
-    group.iter().copied().filter(move |other| {
-        (other.namespace, other.pair.secret) == secret
-            && (secret.1.is_some() || other.name == server.name)
-    })
-}
-
 /// Whether some caller would notice a change of the server's pair.
-fn is_verified<'a>(topology: &Topology<'a>, group: &[&Server<'a>], server: &Server<'a>) -> bool {
-    let mut calls = sharing(group, server).flat_map(|other| topology.calls_to(other)).peekable();
+fn is_verified<'a>(topology: &Topology<'a>, server: &Server<'a>) -> bool {
+    let mut calls =
+        topology.sharing_pair(server).flat_map(|other| topology.calls_to(other)).peekable();
     match calls.peek() {
         Some(_) => calls.any(|(_, call)| !call.skips_verification()),
         // A further pair, such as one for metrics, had no CA that anyone could have been given.
@@ -111,12 +95,12 @@ fn is_verified<'a>(topology: &Topology<'a>, group: &[&Server<'a>], server: &Serv
 }
 
 /// Whether the server can go on presenting its old certificate while the trust moves.
-fn keeps_old_pair<'a>(group: &[&Server<'a>], server: &Server<'a>) -> Result<(), Obstacle> {
+fn keeps_old_pair<'a>(topology: &Topology<'a>, server: &Server<'a>) -> Result<(), Obstacle> {
     if server.serves_earlier() {
         return Ok(());
     }
     let is_generated = server.recipe.is_some_and(|recipe| !recipe.consumers.is_empty());
-    if !is_generated && sharing(group, server).all(|other| !other.is_called()) {
+    if !is_generated && topology.sharing_pair(server).all(|other| !other.is_called()) {
         return Err(refusal("its consumers are not in the input, so cainjector cannot reach them"));
     }
     let is_self_made = matches!(server.maker, Maker::Itself);

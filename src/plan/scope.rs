@@ -90,8 +90,7 @@ pub fn warn_about_cycle<'a>(wiring: &mut Wiring<'_, 'a>, server: &Server<'a>) {
     let (topology, namespace) = (wiring.topology, wiring.config.cert_manager_namespace.as_str());
     let blocking = topology.calls_to(server).filter_map(|(consumer, call)| {
         let webhook = call.webhook.filter(|webhook| consumer.fails_closed(webhook))?;
-        let found = topology.interceptions(webhook, Some(server)).into_iter();
-        let blocked = found.filter(|found| found.dependent == Dependent::CertManager);
+        let blocked = topology.interceptions_of(Dependent::CertManager, webhook, Some(server));
         let answer = blocked.map(|found| found.answer).max()?;
         let is_excluded = exclusions(topology, consumer, call).contains(namespace);
         (!is_excluded).then_some((consumer.object, webhook, answer))

@@ -173,10 +173,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
     /// Adds a warning, which is shown if anything changes.
     pub fn warn(&mut self, message: String, help: impl Into<String>, evidence: Option<Evidence>) {
         let warning = Notice::warning(Some(self.report.subject), message).with("help", help);
-        let warning = warning.citing(evidence);
-        if !self.report.warnings.contains(&warning) {
-            self.report.warnings.push(warning);
-        }
+        self.report.warnings.insert(warning.citing(evidence));
     }
 
     pub fn has_changes(&self) -> bool {

@@ -4,7 +4,6 @@ use super::inline::InlinePair;
 use super::words::is_templated;
 use super::{Finding, Place, Rule};
 use crate::k8s::Signer;
-use crate::pki;
 use crate::plan::Severity;
 use crate::topology::{Certainty, Server};
 
@@ -26,8 +25,7 @@ pub(super) const CHECKS: &[Check] = &[Check::Server(issued), Check::Server(inlin
 
 fn issued(cx: &Context, server: &Server) -> Option<Finding> {
     let (leaf, host) = (server.leaf()?, server.host());
-    let mut names = leaf.dns_names();
-    if names.any(|name| pki::covers(name, &host) || is_templated(name)) {
+    if leaf.covers(&host) || leaf.dns_names().any(is_templated) {
         return None;
     }
     // Under a CA, a Certificate that the pod is not seen to read may serve something else.

@@ -1,5 +1,7 @@
 //! Which requests an admission webhook intercepts, and so what cannot start while it is down.
 
+use indexmap::IndexMap;
+
 use super::server::Server;
 use super::stages::Topology;
 use crate::evidence::lexicon::Words;
@@ -112,7 +114,8 @@ impl<'a> Topology<'a> {
             return Answer::No;
         }
         let object = selector::selects_unless_opt_in(&webhook["objectSelector"], &request.labels);
-        let namespace = request.namespace.filter(|_| object != Answer::No).map(|name| {
+        let is_selective = object != Answer::No && !webhook["namespaceSelector"].is_null();
+        let namespace = request.namespace.filter(|_| is_selective).map(|name| {
             let labels = self.namespace_labels(name);
             selector::selects_unless_opt_in(&webhook["namespaceSelector"], &labels)
         });
@@ -128,19 +131,33 @@ impl<'a> Topology<'a> {
         webhook: &Node,
         server: Option<&Server<'a>>,
     ) -> Vec<Interception<'a>> {
+        use Dependent::*;
+        let dependents = [OwnPods, OwnCertificate, CertManager, ControlPlane].into_iter();
+        dependents.flat_map(|dependent| self.interceptions_of(dependent, webhook, server)).collect()
+    }
+
+    /// Those of its [`Self::interceptions`] that concern `dependent`.
+    pub fn interceptions_of(
+        &self,
+        dependent: Dependent,
+        webhook: &Node,
+        server: Option<&Server<'a>>,
+    ) -> impl Iterator<Item = Interception<'a>> + use<'a> {
         let own = server.and_then(|server| server.backend()).map(|found| found.workload);
-        let mut search = Search { topology: self, webhook, own, found: Vec::new() };
-        if let Some(own) = own {
-            search.pods(Dependent::OwnPods, own.object.namespace, Some(own));
+        let mut search = Search { topology: self, webhook, own, found: IndexMap::default() };
+        match (dependent, own, server) {
+            (Dependent::OwnPods, Some(own), _) => {
+                search.pods(dependent, own.object.namespace, Some(own))
+            }
+            (Dependent::OwnCertificate, _, Some(server)) => match server.leaf() {
+                Some(leaf) => search.chain(leaf),
+                None => search.future_chain(server.namespace),
+            },
+            (Dependent::CertManager, ..) => search.cert_manager(),
+            (Dependent::ControlPlane, ..) => search.control_plane(),
+            _ => {}
         }
-        match server.map(|server| (server.namespace, server.leaf())) {
-            Some((_, Some(leaf))) => search.chain(leaf),
-            Some((namespace, None)) => search.future_chain(namespace),
-            None => {}
-        }
-        search.cert_manager();
-        search.control_plane();
-        search.found
+        search.found.into_values()
     }
 }
 
@@ -150,8 +167,8 @@ struct Search<'s, 'a> {
     webhook: &'s Node,
     /// The workload that serves it.
     own: Option<Workload<'a>>,
-    /// The surest for each dependent, resource and namespace.
-    found: Vec<Interception<'a>>,
+    /// The surest for each resource and namespace.
+    found: IndexMap<(&'a str, Option<&'a str>), Interception<'a>, foldhash::fast::RandomState>,
 }
 
 impl<'a> Search<'_, 'a> {
@@ -162,12 +179,9 @@ impl<'a> Search<'_, 'a> {
         }
         let Request { resource, namespace, .. } = request;
         let new = Interception { dependent, resource, namespace, answer, workload: of };
-        let key =
-            |found: &Interception<'a>| (found.dependent, split(found.resource).0, found.namespace);
-        match self.found.iter_mut().find(|known| key(known) == key(&new)) {
-            Some(known) if known.answer < answer => *known = new,
-            Some(_) => {}
-            None => self.found.push(new),
+        let key = (split(resource).0, namespace);
+        if self.found.get(&key).is_none_or(|known| known.answer < answer) {
+            self.found.insert(key, new);
         }
     }
 
@@ -178,7 +192,8 @@ impl<'a> Search<'_, 'a> {
 
     /// The pods of `workload`, or some whose labels are not in the input.
     fn pods(&mut self, dependent: Dependent, namespace: &'a str, workload: Option<Workload<'a>>) {
-        let labels = workload.map_or_else(Labels::default, |own| Labels::of(own.pod_labels()));
+        let labelled = workload.filter(|_| !self.webhook["objectSelector"].is_null());
+        let labels = labelled.map_or_else(Labels::default, |own| Labels::of(own.pod_labels()));
         let object = workload.map(|workload| workload.object);
         self.test(dependent, Request::create("", "pods", Some(namespace)).labelled(labels), object);
         // The scheduler's Binding carries none of the pod's labels, so no opt-out spares it.

@@ -8,7 +8,7 @@ use super::endpoint::Endpoint;
 use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::{Evidence, Facts, lexicon, text};
 use crate::k8s::permissions::{REGISTRATIONS, Request, WRITE};
-use crate::k8s::{Container, Workload};
+use crate::k8s::{Container, Kind, Workload};
 
 /// How many of the namespaces that one workload names are followed, so that the index stays small.
 const MAX_NAMESPACES: usize = 8;
@@ -24,11 +24,14 @@ pub struct Candidate<'a> {
     pub says_certificates: bool,
 }
 
+#[derive(Default)]
 pub struct Candidates<'a> {
     all: Vec<Candidate<'a>>,
     /// By namespace and name, those that name an object, or whose commands change it.
     by_name: HashMap<(String, String), Vec<usize>>,
     by_namespace: HashMap<&'a str, Vec<usize>>,
+    /// By the Secrets that they mount, the workloads that have a rotator's rights. Servers count.
+    by_mount: HashMap<(&'a str, &'a str), Vec<Workload<'a>>>,
 }
 
 impl<'a> Candidate<'a> {
@@ -97,8 +100,14 @@ impl<'a> Candidates<'a> {
         let serving: HashSet<_> =
             endpoints.iter().filter_map(|found| Some(found.backend()?.workload.id())).collect();
         let namespaces: HashSet<_> = endpoints.iter().map(|endpoint| endpoint.namespace).collect();
-        let mut candidates =
-            Self { all: Vec::new(), by_name: HashMap::new(), by_namespace: HashMap::new() };
+        let mut candidates = Self::default();
+        for workload in facts.workloads.all().filter(|&found| could_rotate(facts, found)) {
+            let namespace = workload.object.namespace;
+            for source in workload.secret_sources() {
+                let name = facts.secrets.current_name(namespace, source.name());
+                candidates.by_mount.entry((namespace, name)).or_default().push(workload);
+            }
+        }
         for workload in facts.workloads.all().filter(|found| !serving.contains(&found.id())) {
             if workload.is_batch() || could_act(facts, workload) {
                 candidates.add(Candidate::new(facts, workload), &namespaces);
@@ -147,6 +156,16 @@ impl<'a> Candidates<'a> {
         self.at(self.by_name.get(&(namespace.into(), name.into())))
     }
 
+    /// The workloads that mount this Secret, and have rights with which they could rotate it.
+    pub fn mounting(
+        &self,
+        namespace: &'a str,
+        name: &'a str,
+    ) -> impl Iterator<Item = Workload<'a>> {
+        let mounting = [namespace, ""].map(|namespace| self.by_mount.get(&(namespace, name)));
+        mounting.into_iter().flatten().flatten().copied()
+    }
+
     /// Those in `namespace` with a command that is not understood.
     pub fn unknown_in(&self, namespace: &str) -> Vec<&Candidate<'a>> {
         self.at(self.by_namespace.get(namespace))
@@ -155,6 +174,15 @@ impl<'a> Candidates<'a> {
     fn at(&self, indexes: Option<&Vec<usize>>) -> Vec<&Candidate<'a>> {
         indexes.into_iter().flatten().map(|&index| &self.all[index]).collect()
     }
+}
+
+/// Whether a long-running workload may write some consumer, or ask for a certificate.
+fn could_rotate<'a>(facts: &Facts<'a>, workload: Workload<'a>) -> bool {
+    let signing = Request::cluster("certificates.k8s.io", "certificatesigningrequests");
+    let requests = Kind::CONSUMERS.map(|kind| Request::consumer(kind, ""));
+    let permissions = facts.rbac.permissions(workload);
+    !workload.is_batch()
+        && requests.into_iter().chain([signing]).any(|request| permissions.may_write(request))
 }
 
 /// Whether a long-running workload may write Secrets or consumers, or a recipe knows it.

@@ -1,12 +1,14 @@
 //! The second stage: where a server reads its certificate and key.
 
+use std::cell::OnceCell;
+
 use super::candidate::Candidates;
 use super::endpoint::Endpoint;
 use crate::config::SecretAccess;
 use crate::evidence::effects::Effect;
 use crate::evidence::lexicon::{self, Purpose};
 use crate::evidence::pair_settings::{self, PairSetting};
-use crate::evidence::secrets::asks_service_ca;
+use crate::evidence::secrets::{Supplier, asks_service_ca};
 use crate::evidence::{Conclusion, Evidence, Facts};
 use crate::k8s::permissions::Request;
 use crate::k8s::secret::{self, Part};
@@ -123,7 +125,8 @@ pub fn locate<'a>(
 ) -> Pair<'a> {
     let Some(container) = endpoint.backend() else { return Pair::unknown() };
     through_api(endpoint, container).unwrap_or_else(|| {
-        let locator = Locator { facts, candidates, endpoint, container };
+        let locator =
+            Locator { facts, candidates, endpoint, container, own_mount: OnceCell::new() };
         let pair = locator.locate();
         (pair.certainty == Certainty::Unknown).then(|| locator.fetched()).flatten().unwrap_or(pair)
     })
@@ -147,6 +150,7 @@ struct Locator<'f, 'a> {
     candidates: &'f Candidates<'a>,
     endpoint: &'f Endpoint<'a>,
     container: Container<'a>,
+    own_mount: OnceCell<Option<Mount<'a>>>,
 }
 
 impl<'a> Locator<'_, 'a> {
@@ -249,7 +253,13 @@ impl<'a> Locator<'_, 'a> {
         let is_default = |mount: &Mount| self.is_default_dir(directory_of(mount));
         self.only_mount(|_, name| Some(name) == wanted)
             .or_else(|| self.only_mount(|mount, name| is_default(mount) && !self.is_anothers(name)))
-            .or_else(|| self.only_mount(|_, name| self.is_made_for_service(name)))
+            .or_else(|| self.own_mount().cloned())
+    }
+
+    /// The mount of the one Secret that is made for the Service.
+    fn own_mount(&self) -> Option<&Mount<'a>> {
+        let find = || self.only_mount(|_, name| self.is_made_for_service(name));
+        self.own_mount.get_or_init(find).as_ref()
     }
 
     /// Whether this Secret is made for some other Service, and the container has one for ours too.
@@ -257,14 +267,16 @@ impl<'a> Locator<'_, 'a> {
         let (facts, namespace) = (self.facts, self.endpoint.namespace);
         let current = facts.secrets.current_name(namespace, name);
         let inline = facts.install.get(Kind::Secret, namespace, current);
-        let services = facts.services_of(self.container.workload);
+        let is_asking = |supplier: &Supplier| {
+            let mut services = facts.services_of(self.container.workload).iter();
+            asks_service_ca(supplier.object, name)
+                && services.any(|service| service.id == supplier.object.id)
+        };
         let is_made = inline.is_some_and(|inline| !secret::is_empty(inline))
             || !facts.issuance.writers(namespace, current).is_empty()
-            || services.iter().any(|service| asks_service_ca(service, name))
+            || facts.secrets.suppliers(namespace, current).iter().any(is_asking)
             || !self.candidates.naming(namespace, name).is_empty();
-        is_made
-            && !self.is_made_for_service(name)
-            && self.only_mount(|_, other| self.is_made_for_service(other)).is_some()
+        is_made && !self.is_made_for_service(name) && self.own_mount().is_some()
     }
 
     /// Whether whoever makes this Secret names the Service.

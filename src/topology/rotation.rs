@@ -41,10 +41,10 @@ pub fn find<'a>(
 ) -> Rotation<'a> {
     let mut rotators = Vec::new();
     if let Some(container) = endpoint.backend() {
-        let volumes =
-            pair.secret.iter().flat_map(|name| facts.secrets.volumes(endpoint.namespace, name));
         rotators.push(container.workload);
-        rotators.extend(volumes.map(|(workload, _)| workload));
+        rotators.extend(
+            pair.secret.iter().flat_map(|name| candidates.mounting(endpoint.namespace, name)),
+        );
         rotators.extend(companions(facts, candidates, endpoint, pair, bootstraps.is_empty()));
     }
     rotators.sort_by_key(|workload| (workload.object.kind, workload.object.name));

@@ -18,6 +18,8 @@ pub struct Topology<'a> {
     pub servers: Vec<Server<'a>>,
     groups: Vec<Vec<usize>>,
     servers_by_consumer: HashMap<Id, Vec<usize>>,
+    /// The indexes of the servers, sorted by [`pair_key`].
+    servers_by_pair: Vec<usize>,
 }
 
 impl<'a> Topology<'a> {
@@ -28,7 +30,7 @@ impl<'a> Topology<'a> {
         let pairs: Vec<_> =
             endpoints.iter().map(|endpoint| pair::locate(&facts, &candidates, endpoint)).collect();
         let finder = Finder::new(&facts, &candidates, &endpoints, &pairs);
-        let mut servers = Vec::new();
+        let mut servers = Vec::with_capacity(endpoints.len());
         for (endpoint, pair) in endpoints.into_iter().zip(pairs) {
             let bootstraps = finder.bootstraps(&endpoint, &pair);
             let rotation = rotation::find(&facts, &candidates, &endpoint, &pair, &bootstraps);
@@ -41,7 +43,9 @@ impl<'a> Topology<'a> {
                 servers_by_consumer.entry(consumer.object.id).or_default().push(index);
             }
         }
-        Self { groups: group::all(&servers), facts, servers, servers_by_consumer }
+        let mut servers_by_pair: Vec<_> = (0..servers.len()).collect();
+        servers_by_pair.sort_by_key(|&index| pair_key(&servers[index]));
+        Self { groups: group::all(&servers), facts, servers, servers_by_consumer, servers_by_pair }
     }
 
     /// The sets of servers that must be wired together or not at all. None is empty.
@@ -49,10 +53,23 @@ impl<'a> Topology<'a> {
         self.groups.iter().map(|group| group.iter().map(|&index| &self.servers[index]).collect())
     }
 
+    /// The servers that have the same pair as `server`, itself included.
+    pub fn sharing_pair(&self, server: &Server<'a>) -> impl Iterator<Item = &Server<'a>> {
+        let (sorted, key) = (&self.servers_by_pair, pair_key(server));
+        let start = sorted.partition_point(|&index| pair_key(&self.servers[index]) < key);
+        let servers = sorted[start..].iter().map(|&index| &self.servers[index]);
+        servers.take_while(move |other| pair_key(other) == key)
+    }
+
     pub fn servers_of(&self, consumer: &Consumer) -> impl Iterator<Item = &Server<'a>> {
         let indexes = self.servers_by_consumer.get(&consumer.object.id);
         indexes.into_iter().flatten().map(|&index| &self.servers[index])
     }
+}
+
+/// A pair is known by its Secret or, lacking one, by its Service.
+fn pair_key<'a>(server: &Server<'a>) -> (&'a str, Result<&'a str, &'a str>) {
+    (server.namespace, server.pair.secret.ok_or(server.name))
 }
 
 impl<'a> Deref for Topology<'a> {

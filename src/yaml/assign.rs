@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use super::node::{Entry, Node, Value};
 
@@ -9,17 +10,21 @@ impl Node {
     /// Takes on a new value. Parts that stay the same keep their place in the text.
     pub fn assign(&mut self, new: impl Into<Node>) {
         match (&mut self.value, new.into().value) {
-            (Value::Mapping(old), Value::Mapping(new)) => assign_entries(old, new),
-            (Value::Sequence(old), Value::Sequence(new)) => assign_items(old, new),
+            (Value::Mapping(old), Value::Mapping(new)) => {
+                assign_entries(Arc::make_mut(old), Arc::unwrap_or_clone(new))
+            }
+            (Value::Sequence(old), Value::Sequence(new)) => {
+                assign_items(Arc::make_mut(old), Arc::unwrap_or_clone(new))
+            }
             (old, new) => *old = new,
         }
     }
 }
 
 fn assign_entries(old: &mut Vec<Entry>, mut new: Vec<Entry>) {
-    new.retain(|entry| !entry.hidden);
+    new.retain(|entry| !entry.layout.is_hidden());
     let wanted: HashSet<_> = new.iter().map(|entry| &entry.key).collect();
-    old.retain(|entry| !entry.hidden && wanted.contains(&entry.key));
+    old.retain(|entry| !entry.layout.is_hidden() && wanted.contains(&entry.key));
     let places: HashMap<_, _> = old.iter().map(|entry| &entry.key).zip(0..).collect();
     let places: Vec<Option<usize>> =
         new.iter().map(|entry| places.get(&entry.key).copied()).collect();

@@ -1,19 +1,19 @@
-//! Builds documents from parser events, within the limits on nesting and alias expansion.
+//! Builds documents from parser events, within the limits.
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::ops::Range;
 use std::sync::Arc;
 
+use arcstr::ArcStr;
+
 use super::events::{Event, Kind};
-use super::node::{Entry, Layout, Node, Style, Value};
-use super::text::{BLANKS, BREAKS, WHITE, line_end, next_token, without_break};
+use super::layout::{KeyLayout, Layout, Style};
+use super::limits::{self, MAX_DEPTH, MAX_EXPANSION, MAX_NODES, too_deep};
+use super::node::{Entry, Node, Value};
+use super::text::{BLANKS, BREAKS, WHITE, line_end, next_line, next_token, without_break};
 use super::unread::{ReadLines, Unread};
 use super::{Error, emit, scalar};
-
-pub const MAX_DEPTH: usize = 200;
-/// What anchors and their aliases may take in memory, for each text.
-const MAX_EXPANSION: usize = 24 << 20;
 
 pub struct Document {
     pub root: Node,
@@ -22,6 +22,8 @@ pub struct Document {
     pub aliases: Vec<Alias>,
     /// It was read as JSON, and must stay so.
     pub json: bool,
+    /// How many nodes were read for it.
+    pub nodes: usize,
 }
 
 pub struct Alias {
@@ -39,17 +41,23 @@ pub struct Composer<'t, Events> {
     blocks: &'t [Range<usize>],
     /// How to parse a skimmed block later.
     read: ReadLines<Node>,
-    anchors: HashMap<String, Node>,
+    anchors: HashMap<ArcStr, Node>,
     aliases: Vec<Alias>,
     expansion: usize,
+    /// How many nodes of the text have been read.
+    nodes: usize,
+    /// Those of the open mappings, so that each is allocated once, at its final size.
+    entries: Vec<Entry>,
 }
 
 impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
+    /// `nodes` is how many the text had before these events.
     pub fn new(
         text: &'t Arc<String>,
         events: Events,
         blocks: &'t [Range<usize>],
         read: ReadLines<Node>,
+        nodes: usize,
     ) -> Self {
         Self {
             text,
@@ -59,6 +67,8 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             anchors: HashMap::new(),
             aliases: Vec::new(),
             expansion: 0,
+            nodes,
+            entries: Vec::new(),
         }
     }
 
@@ -83,14 +93,24 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             let end = marker.start + self.text[marker.clone()].trim_end().len();
             first.span = end..end;
         }
+        let before = self.nodes;
         let root = self.node(first, 0)?;
         // A new map, because `clear` takes time in proportion to the largest size that a map has
         // had.
         self.anchors = HashMap::new();
-        Ok(Document { root, start: marker.start, aliases: take(&mut self.aliases), json: false })
+        let (aliases, nodes) = (take(&mut self.aliases), self.nodes - before);
+        Ok(Document { root, start: marker.start, aliases, json: false, nodes })
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return Err(limits::too_many_nodes(event.span.start));
+        }
+        self.uncounted(event, depth)
+    }
+
+    fn uncounted(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
         let Range { start, end } = event.span;
         if depth > MAX_DEPTH {
             return Err(too_deep(start));
@@ -108,14 +128,19 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             Kind::SequenceStart(style) => self.sequence(style, depth)?,
             Kind::MappingStart(style) => self.mapping(start..end, style, depth)?,
             Kind::Alias(name) => (self.expand(&name, start, depth)?, end, Style::Indivisible),
+            Kind::Skimmed => (self.unread(start..end), end, Style::Flow),
             _ => return Err(Error::new(start, "invalid YAML: a value is missing")),
         };
-        let node = Node { value, layout: Some(layout(start..end, style)) };
+        let node = Node { value, layout: Layout::new(start..end, style) };
         if let Some(name) = event.anchor {
             count_expansion(&mut self.expansion, &node, depth, start)?;
             self.anchors.insert(name, node.clone());
         }
         Ok(node)
+    }
+
+    fn unread(&self, range: Range<usize>) -> Value {
+        Value::Skimmed(Arc::new(Unread::new(self.text, range, self.read)))
     }
 
     fn expand(&mut self, name: &str, at: usize, depth: usize) -> Result<Value, Error> {
@@ -133,7 +158,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             if matches!(event.kind, Kind::CollectionEnd) {
                 let end = collection_end(style == Style::Flow, items.last(), &event);
                 items.shrink_to_fit();
-                return Ok((Value::Sequence(items), end, style));
+                return Ok((Value::Sequence(items.into()), end, style));
             }
             items.push(self.node(event, depth + 1)?);
         }
@@ -148,16 +173,16 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
         // The pair in `[a: b]` is a flow mapping without braces.
         let braced = style == Style::Flow && self.text[open.clone()].ends_with('{');
         let mut regular = braced || style == Style::Block;
-        let mut entries: Vec<Entry> = Vec::new();
+        let first = self.entries.len();
         let mut passed = open.end;
         let end = loop {
             let event = (self.events)()?;
             if matches!(event.kind, Kind::CollectionEnd) {
-                let last = entries.iter().rfind(|entry| !entry.inherited);
+                let last = self.entries[first..].iter().rfind(|entry| !entry.layout.is_inherited());
                 break collection_end(braced, last.map(|entry| &entry.value), &event);
             }
             let merges = is_merge_key(&event.kind);
-            let key = self.node(event, depth + 1)?;
+            let key = self.uncounted(event, depth + 1)?;
             let span = key.place();
             regular &=
                 key.style() != Style::Indivisible && is_implicit_key(self.text, passed, &span);
@@ -170,13 +195,13 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
                 count_expansion(&mut self.expansion, &value, depth, span.start)?;
                 inherited = merged(&value, span.start)?;
             }
-            let key_span = span.start as u32..span.end as u32;
-            entries.push(Entry { key, key_span, value, merges, inherited: false, hidden: merges });
-            entries.append(&mut inherited);
+            self.entries.push(Entry { key, layout: KeyLayout::new(span, merges), value });
+            self.entries.append(&mut inherited);
         };
+        let mut entries = Vec::with_capacity(self.entries.len() - first);
+        entries.extend(self.entries.drain(first..));
         hide_overridden(&mut entries);
-        entries.shrink_to_fit();
-        Ok((Value::Mapping(entries), end, if regular { style } else { Style::Indivisible }))
+        Ok((Value::Mapping(entries.into()), end, if regular { style } else { Style::Indivisible }))
     }
 
     /// The value of the key that ends at `key_end`.
@@ -191,24 +216,19 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
                     && value.place().is_empty() =>
             {
                 self.blocks = rest;
-                let layout = Some(layout(block.clone(), Style::Block));
-                let unread = Unread::new(self.text, block, self.read);
-                Ok(Node { value: Value::Skimmed(Box::new(unread)), layout })
+                let value = self.unread(block.start..next_line(self.text, block.end));
+                Ok(Node { value, layout: Layout::new(block.clone(), Style::Block) })
             }
             // libyaml puts the missing value of `? key` at whatever comes next.
             _ if style == Style::Block
                 && !self.text[..value.place().end].ends_with(':')
                 && value.place().is_empty() =>
             {
-                Ok(Node { layout: Some(layout(key_end..key_end, Style::Plain)), ..value })
+                Ok(Node { layout: Layout::new(key_end..key_end, Style::Plain), ..value })
             }
             _ => Ok(value),
         }
     }
-}
-
-fn layout(span: Range<usize>, style: Style) -> Layout {
-    Layout { start: span.start as u32, end: span.end.max(span.start) as u32, style }
 }
 
 /// The end of a block scalar's last line. libyaml's span runs on over blank lines.
@@ -236,13 +256,16 @@ fn is_merge_key(key: &Kind) -> bool {
 /// Whether the first key after `from` is written `key:`, with no `?`.
 fn is_implicit_key(text: &str, from: usize, key: &Range<usize>) -> bool {
     let gap = &text[from.min(key.start)..key.start];
+    if text[key.end..].starts_with(':') && !gap.contains('?') {
+        return true;
+    }
     let gap = gap[next_token(gap, 0)..].trim_start_matches(',');
     let explicit = gap[next_token(gap, 0)..].starts_with('?');
     !explicit && text[key.end..].trim_start_matches(BLANKS).starts_with(':')
 }
 
 /// Kubernetes converts to JSON, so `on` is the key `true`.
-fn key_text(key: Node) -> Result<Box<str>, Error> {
+fn key_text(key: Node) -> Result<ArcStr, Error> {
     match key.value {
         Value::String(text) => Ok(text),
         Value::Bool(_) | Value::Int(_) | Value::Float(_) => Ok(emit::flow(&key).into()),
@@ -256,16 +279,24 @@ fn merged(value: &Node, at: usize) -> Result<Vec<Entry>, Error> {
     if !sources.iter().all(Node::is_mapping) {
         return Err(Error::new(at, "invalid YAML: `<<` needs a mapping or a list of mappings"));
     }
-    let entries = sources.iter().rev().flat_map(Node::all_entries).filter(|entry| !entry.hidden);
-    Ok(entries.map(|entry| Entry { inherited: true, ..entry.clone() }).collect())
+    let entries = sources.iter().rev().flat_map(Node::all_entries);
+    let visible = entries.filter(|entry| !entry.layout.is_hidden());
+    Ok(visible.map(|entry| Entry { layout: entry.layout.inherited(), ..entry.clone() }).collect())
 }
 
 /// The last of equal keys wins. For Kubernetes that holds for merged keys too.
 fn hide_overridden(entries: &mut [Entry]) {
-    if entries.len() > 1 {
-        let mut seen = HashSet::with_capacity(entries.len());
-        for Entry { key, hidden, .. } in entries.iter_mut().rev().filter(|entry| !entry.hidden) {
-            *hidden = !seen.insert(&**key);
+    /// Up to this many keys are compared sooner than they are hashed.
+    const FEW: usize = 12;
+    let is_new =
+        |(index, entry): (_, &Entry)| entries[..index].iter().all(|other| other.key != entry.key);
+    if entries.len() <= FEW && entries.iter().enumerate().all(is_new) {
+        return;
+    }
+    let mut seen = HashSet::with_capacity(entries.len());
+    for Entry { key, layout, .. } in entries.iter_mut().rev() {
+        if !layout.is_hidden() && !seen.insert(&**key) {
+            *layout = layout.hidden();
         }
     }
 }
@@ -277,25 +308,21 @@ fn count_expansion(
     depth: usize,
     at: usize,
 ) -> Result<(), Error> {
+    /// What a node takes once it is edited, and so shares nothing.
+    const NODE_BYTES: usize = 72;
     if matches!(node.value, Value::Skimmed(_)) {
         return Err(not_skimmable());
     }
     let keys: usize = node.all_entries().iter().map(|entry| entry.key.len()).sum();
-    *expansion += size_of::<Entry>() + node.text().len() + keys;
+    *expansion += NODE_BYTES + node.text().len() + keys;
     if *expansion > MAX_EXPANSION {
-        let limit = MAX_EXPANSION >> 20;
-        let message = format!("aliases expand to more than the limit of {limit} MiB");
-        return Err(Error::new(at, message));
+        return Err(limits::too_much_expansion(at));
     }
     if depth > MAX_DEPTH {
         return Err(too_deep(at));
     }
     let mut children = node.all_entries().iter().map(|entry| &entry.value).chain(node.items());
     children.try_for_each(|child| count_expansion(expansion, child, depth + 1, at))
-}
-
-fn too_deep(at: usize) -> Error {
-    Error::new(at, format!("values are nested deeper than the limit of {MAX_DEPTH} levels"))
 }
 
 /// Never shown: the text is then parsed in full.

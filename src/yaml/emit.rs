@@ -86,6 +86,9 @@ impl Emitter {
 
     /// Flow style over several lines, indented by `step` below `margin`, as JSON is printed.
     pub fn spread(self, node: &Node, margin: &str, step: &str) -> String {
+        if let Value::Skimmed(block) = &node.value {
+            return self.spread(&block.read(), margin, step);
+        }
         if node.children().next().is_none() {
             return self.flow(node);
         }

@@ -3,22 +3,29 @@
 //! libyaml shares its ancestry with Kubernetes' parser, so the two accept the same input.
 #![allow(unsafe_code)]
 
-use std::borrow::Cow;
 use std::ffi::CStr;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use arcstr::ArcStr;
 use libyaml_rs as sys;
 
 use super::Error;
-use super::node::Style;
+use super::intern::intern;
+use super::layout::Style;
 
 pub enum Kind {
     DocumentStart,
     DocumentEnd,
-    Scalar { text: String, tag: Option<String>, style: Style },
-    Alias(String),
+    Scalar {
+        text: ArcStr,
+        tag: Option<ArcStr>,
+        style: Style,
+    },
+    Alias(ArcStr),
+    /// A JSON object that is left unread.
+    Skimmed,
     SequenceStart(Style),
     MappingStart(Style),
     CollectionEnd,
@@ -28,7 +35,7 @@ pub enum Kind {
 
 pub struct Event {
     pub kind: Kind,
-    pub anchor: Option<String>,
+    pub anchor: Option<ArcStr>,
     pub span: Range<usize>,
 }
 
@@ -75,14 +82,14 @@ impl<'text> Parser<'text> {
         };
         let problem = problem.unwrap_or_default();
         if parser.error == sys::YAML_READER_ERROR {
-            return Error::new(parser.problem_offset as usize, problem);
+            return Error::new(parser.problem_offset as usize, problem.as_str());
         }
         // These are noticed far from their cause: an open quote, or a key without its colon.
         let late = problem.contains("end of stream")
             || problem.contains("document indicator")
             || problem.contains("expected ':'");
         let mark = if late { parser.context_mark } else { parser.problem_mark };
-        let message = context.map_or(problem.clone(), |context| format!("{problem} {context}"));
+        let message = context.map_or(problem.to_string(), |context| format!("{problem} {context}"));
         Error::new(mark.index as usize, message)
     }
 }
@@ -114,7 +121,8 @@ unsafe fn copy(event: &sys::yaml_event_t) -> Event {
                     sys::YAML_FOLDED_SCALAR_STYLE => Style::Folded,
                     _ => Style::Plain,
                 };
-                let text = String::from_utf8_lossy(bytes).into_owned();
+                let text = str::from_utf8(bytes)
+                    .map_or_else(|_| String::from_utf8_lossy(bytes).into(), intern);
                 (Kind::Scalar { text, tag: c_string(scalar.tag), style }, c_string(scalar.anchor))
             }
             sys::YAML_SEQUENCE_START_EVENT => {
@@ -144,8 +152,8 @@ unsafe fn copy(event: &sys::yaml_event_t) -> Event {
 
 /// # Safety
 /// `pointer` must be null or point at a NUL-terminated string.
-unsafe fn c_string(pointer: *const u8) -> Option<String> {
+unsafe fn c_string(pointer: *const u8) -> Option<ArcStr> {
     // SAFETY: the caller's promise, and the pointer is not null.
     let text = (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer.cast()) });
-    text.map(CStr::to_string_lossy).map(Cow::into_owned)
+    text.map(CStr::to_string_lossy).map(ArcStr::from)
 }

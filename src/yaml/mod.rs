@@ -11,7 +11,11 @@ mod error;
 mod events;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
+mod intern;
 mod json;
+mod layout;
+mod limits;
+mod line_index;
 mod node;
 mod parallel;
 mod parse;
@@ -25,6 +29,7 @@ mod stream;
 mod tests;
 mod text;
 mod unread;
+mod verify;
 
 pub use emit::{document, flow};
 pub use encoding::Encoding;

@@ -2,14 +2,21 @@
 
 use std::collections::HashMap;
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
+use arcstr::ArcStr;
+
+use super::intern::intern;
+use super::layout::{KeyLayout, Layout, Style};
 use super::unread::Unread;
 
 /// A YAML value. Indexing never fails: what is absent reads as null.
+///
+/// A clone shares its strings and collections with the original until they are changed.
 #[derive(Debug, Clone, Default)]
 pub struct Node {
     pub(super) value: Value,
-    pub(super) layout: Option<Layout>,
+    pub(super) layout: Layout,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -19,12 +26,12 @@ pub(super) enum Value {
     Bool(bool),
     Int(i64),
     Float(f64),
-    String(Box<str>),
-    Sequence(Vec<Node>),
-    Mapping(Vec<Entry>),
+    String(ArcStr),
+    Sequence(Arc<Vec<Node>>),
+    Mapping(Arc<Vec<Entry>>),
     /// A block that was checked but not read. It compares and prints as its value does, but
     /// shows no children.
-    Skimmed(Box<Unread<Node>>),
+    Skimmed(Arc<Unread<Node>>),
 }
 
 impl Value {
@@ -37,35 +44,9 @@ impl Value {
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
-    pub key: Box<str>,
-    pub key_span: Range<u32>,
+    pub key: ArcStr,
+    pub layout: KeyLayout,
     pub value: Node,
-    /// A `<<` key. The entries that it brings follow it.
-    pub merges: bool,
-    /// Came through a `<<` key, so its text lies elsewhere.
-    pub inherited: bool,
-    /// A `<<` key itself, or overridden by a later entry.
-    pub hidden: bool,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Layout {
-    pub start: u32,
-    pub end: u32,
-    pub style: Style,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Style {
-    Plain,
-    SingleQuoted,
-    DoubleQuoted,
-    Literal,
-    Folded,
-    Block,
-    Flow,
-    /// An alias, or a collection in a rare form such as `? key`. It is rewritten whole.
-    Indivisible,
 }
 
 /// One step of a path into a [`Node`].
@@ -75,11 +56,11 @@ pub enum Step<'a> {
     Index(usize),
 }
 
-static NULL: Node = Node { value: Value::Null, layout: None };
+static NULL: Node = Node { value: Value::Null, layout: Layout::NONE };
 
 impl Node {
     pub(super) fn new(value: Value) -> Self {
-        Self { value, layout: None }
+        Self { value, layout: Layout::NONE }
     }
 
     pub fn is_null(&self) -> bool {
@@ -149,7 +130,7 @@ impl Node {
 
     /// The entries of a mapping; none for anything else.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Node)> + Clone {
-        let visible = self.all_entries().iter().filter(|entry| !entry.hidden);
+        let visible = self.all_entries().iter().filter(|entry| !entry.layout.is_hidden());
         visible.map(|entry| (&*entry.key, &entry.value))
     }
 
@@ -159,7 +140,7 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entries().find(|(name, _)| *name == key).map(|(_, value)| value)
+        self.all_entries().iter().find(|entry| entry.is_called(key)).map(|entry| &entry.value)
     }
 
     pub fn at(&self, path: &[Step]) -> &Node {
@@ -171,7 +152,7 @@ impl Node {
 
     /// The bytes of the source that this node was parsed from.
     pub fn span(&self) -> Option<Range<usize>> {
-        self.layout.map(|layout| layout.start as usize..layout.end as usize)
+        self.layout.span()
     }
 
     /// The span of a node that is known to have been parsed.
@@ -180,22 +161,24 @@ impl Node {
     }
 
     pub(super) fn style(&self) -> Style {
-        self.layout.map_or(Style::Plain, |layout| layout.style)
+        self.layout.style()
     }
 
     pub fn key_span(&self, key: &str) -> Option<Range<usize>> {
         let entry = self.all_entries().iter().rfind(|entry| &*entry.key == key)?;
-        entry.value.layout.map(|_| entry.key_span.start as usize..entry.key_span.end as usize)
+        entry.value.span().map(|_| entry.layout.span())
     }
 
     /// The value under `key`, which is added as null if absent. Anything but a mapping becomes one.
     pub fn entry(&mut self, key: &str) -> &mut Node {
         if !self.is_mapping() {
-            self.value = Value::Mapping(Vec::new());
+            self.value = Value::Mapping(Arc::default());
         }
         let Value::Mapping(entries) = &mut self.value else { unreachable!("just made a mapping") };
-        let found = entries.iter().position(|entry| !entry.hidden && &*entry.key == key);
+        let entries = Arc::make_mut(entries);
+        let found = entries.iter().position(|entry| entry.is_called(key));
         let index = found.unwrap_or_else(|| {
+            entries.reserve_exact(1);
             entries.push(Entry::new(key, Node::default()));
             entries.len() - 1
         });
@@ -205,10 +188,10 @@ impl Node {
     /// The items, for changing. Anything but a sequence becomes one.
     pub fn items_mut(&mut self) -> &mut Vec<Node> {
         if !self.is_sequence() {
-            self.value = Value::Sequence(Vec::new());
+            self.value = Value::Sequence(Arc::default());
         }
         let Value::Sequence(items) = &mut self.value else { unreachable!("just made a sequence") };
-        items
+        Arc::make_mut(items)
     }
 
     /// The node at `path`, which is created if absent.
@@ -236,14 +219,17 @@ impl Node {
     /// Removes `key`, and says whether it was there.
     pub fn remove(&mut self, key: &str) -> bool {
         let Value::Mapping(entries) = &mut self.value else { return false };
-        let before = entries.len();
-        entries.retain(|entry| entry.merges || &*entry.key != key);
-        entries.len() < before
+        let goes = |entry: &Entry| entry.key == key && !entry.layout.merges();
+        let was_there = entries.iter().any(goes);
+        if was_there {
+            Arc::make_mut(entries).retain(|entry| !goes(entry));
+        }
+        was_there
     }
 
     /// Whether both nodes stem from the same place in one text, whatever they hold now.
     pub fn same_origin(&self, other: &Node) -> bool {
-        self.layout.is_some() && self.span() == other.span()
+        self.span().is_some() && self.span() == other.span()
     }
 
     pub fn to_json(&self) -> serde_json::Value {
@@ -253,7 +239,7 @@ impl Node {
             Value::Bool(value) => (*value).into(),
             Value::Int(value) => (*value).into(),
             Value::Float(value) => (*value).into(),
-            Value::String(value) => (**value).into(),
+            Value::String(value) => value.as_str().into(),
             Value::Sequence(items) => items.iter().map(Node::to_json).collect(),
             Value::Mapping(_) => self.entries().map(|(key, node)| (key, node.to_json())).collect(),
         }
@@ -262,14 +248,11 @@ impl Node {
 
 impl Entry {
     pub fn new(key: &str, value: Node) -> Self {
-        Self {
-            key: key.into(),
-            key_span: 0..0,
-            value,
-            merges: false,
-            inherited: false,
-            hidden: false,
-        }
+        Self { key: intern(key), layout: KeyLayout::default(), value }
+    }
+
+    fn is_called(&self, key: &str) -> bool {
+        self.key == key && !self.layout.is_hidden()
     }
 }
 
@@ -282,7 +265,11 @@ impl PartialEq for Node {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::String(a), Value::String(b)) => a == b,
-            (Value::Skimmed(a), Value::Skimmed(b)) if a.text() == b.text() => true,
+            (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) => true,
+            (Value::Mapping(a), Value::Mapping(b)) if Arc::ptr_eq(a, b) => true,
+            (Value::Skimmed(a), Value::Skimmed(b)) if Arc::ptr_eq(a, b) || a.text() == b.text() => {
+                true
+            }
             (Value::Skimmed(block), _) => block.read() == *other,
             (_, Value::Skimmed(block)) => *self == block.read(),
             (Value::Sequence(a), Value::Sequence(b)) => a == b,
@@ -291,7 +278,8 @@ impl PartialEq for Node {
                 if ours.clone().map(|entry| entry.0).eq(theirs.clone().map(|entry| entry.0)) {
                     return ours.eq(theirs);
                 }
-                ours.collect::<HashMap<_, _>>() == theirs.collect()
+                ours.clone().count() == theirs.clone().count()
+                    && ours.collect::<HashMap<_, _>>() == theirs.collect()
             }
             _ => false,
         }
@@ -316,13 +304,13 @@ impl Index<usize> for Node {
 
 impl From<&str> for Node {
     fn from(text: &str) -> Self {
-        Self::new(Value::String(text.into()))
+        Self::new(Value::String(intern(text)))
     }
 }
 
 impl From<String> for Node {
     fn from(text: String) -> Self {
-        Self::new(Value::String(text.into()))
+        text.as_str().into()
     }
 }
 
@@ -334,7 +322,9 @@ impl From<bool> for Node {
 
 impl<T: Into<Node>> FromIterator<T> for Node {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        Self::new(Value::Sequence(items.into_iter().map(Into::into).collect()))
+        let mut items: Vec<_> = items.into_iter().map(Into::into).collect();
+        items.shrink_to_fit();
+        Self::new(Value::Sequence(items.into()))
     }
 }
 
@@ -350,9 +340,12 @@ impl From<serde_json::Value> for Node {
             }),
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),
-            Json::Object(entries) => Self::new(Value::Mapping(
-                entries.into_iter().map(|(key, value)| Entry::new(&key, value.into())).collect(),
-            )),
+            Json::Object(object) => {
+                let mut entries = Vec::with_capacity(object.len());
+                entries
+                    .extend(object.into_iter().map(|(key, value)| Entry::new(&key, value.into())));
+                Self::new(Value::Mapping(entries.into()))
+            }
         }
     }
 }

@@ -5,27 +5,33 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use super::compose::Document;
+use super::limits::MAX_NODES;
 
 /// A part is about this long, so that threads share the work evenly.
 const PART: usize = 128 << 10;
 const MAX_THREADS: usize = 4;
 
 /// The documents of `text[range]`. `None` leaves it to one parse of the whole: the stream is short,
-/// has an error to report, or has aliases, whose limit holds for the whole.
+/// has an error to report, or has aliases, whose limit holds for the whole. `nodes` is how many
+/// the text has before `range`.
 pub fn documents(
     text: &str,
     range: Range<usize>,
+    nodes: usize,
     parse: impl Fn(Range<usize>) -> Option<Vec<Document>> + Sync,
 ) -> Option<Vec<Document>> {
     let parts = Some(parts(text, range)).filter(|parts| parts.len() >= 4)?;
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let next = AtomicUsize::new(0);
+    let (next, nodes) = (AtomicUsize::new(0), AtomicUsize::new(nodes));
+    let is_within_limits = |documents: &Vec<Document>| {
+        let count: usize = documents.iter().map(|document| document.nodes).sum();
+        nodes.fetch_add(count, Ordering::Relaxed) + count <= MAX_NODES
+            && documents.iter().all(|document| document.aliases.is_empty())
+    };
     let work = || {
         let mut parsed = Vec::new();
         while let Some(part) = parts.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let has_no_aliases =
-                |all: &Vec<Document>| all.iter().all(|document| document.aliases.is_empty());
-            let Some(documents) = parse(part.clone()).filter(has_no_aliases) else {
+            let Some(documents) = parse(part.clone()).filter(is_within_limits) else {
                 next.store(parts.len(), Ordering::Relaxed);
                 return None;
             };

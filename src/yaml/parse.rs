@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use super::compose::{Composer, Document};
 use super::events::{Event, Parser};
+use super::layout::MAX_OFFSET;
 use super::node::Node;
 use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
-use super::{Error, json, parallel, skim};
+use super::{Error, json, limits, parallel, skim};
 
 /// Parses `text[range]`, which is JSON or ends in a line break. Values under the key `skim` may be
 /// left unread.
@@ -18,17 +19,23 @@ pub fn documents(
     range: Range<usize>,
     skim: Option<&str>,
 ) -> Result<Vec<Document>, Error> {
+    if range.end > MAX_OFFSET {
+        return Err(limits::too_large());
+    }
     let (objects, rest) = json::objects(text, range.clone()).unwrap_or((Vec::new(), range.start));
-    let mut documents = Vec::new();
+    let (mut documents, mut nodes) = (Vec::new(), 0);
     for Range { start, .. } in objects {
-        let mut at = start;
-        let events = || json::event(text, at).inspect(|event| at = event.span.end);
-        let document = Composer::new(text, events, &[], skimmed_block).document(start..start)?;
+        let mut reader = json::Reader::new(text, start, skim);
+        let mut composer = Composer::new(text, || reader.next(), &[], skimmed_block, nodes);
+        let document = composer.document(start..start)?;
+        nodes += document.nodes;
         documents.push(Document { json: true, ..document });
     }
-    let range = rest..range.end;
-    let in_parts = parallel::documents(text, range.clone(), |part| skimming(text, part, skim).ok());
-    documents.append(&mut in_parts.map_or_else(|| skimming(text, range, skim), Ok)?);
+    if rest < range.end {
+        let parse = |part| skimming(text, part, skim, nodes);
+        let in_parts = parallel::documents(text, rest..range.end, nodes, |part| parse(part).ok());
+        documents.append(&mut in_parts.map_or_else(|| parse(rest..range.end), Ok)?);
+    }
     Ok(documents)
 }
 
@@ -38,21 +45,28 @@ fn skimmed_block(text: &Arc<String>, lines: Range<usize>) -> Node {
     documents.pop().map(|document| document.root).unwrap_or_default()
 }
 
+/// `nodes` is how many the text has before `range`.
 fn skimming(
     text: &Arc<String>,
     range: Range<usize>,
     skim: Option<&str>,
+    nodes: usize,
 ) -> Result<Vec<Document>, Error> {
-    // If the parse without the skimmed blocks fails for any reason, the whole text is parsed.
     let blocks = skim.map(|key| skim::blocks(text, range.clone(), key)).unwrap_or_default();
-    let skimmed = (!blocks.is_empty()).then(|| yaml(text, range.clone(), &blocks).ok()).flatten();
-    skimmed.map_or_else(|| yaml(text, range, &[]), Ok)
+    match yaml(text, range.clone(), &blocks, nodes) {
+        // Only a parse of the whole text can tell whether skimming was at fault.
+        Err(error) if !blocks.is_empty() && error != limits::too_many_nodes(error.offset) => {
+            yaml(text, range, &[], nodes)
+        }
+        result => result,
+    }
 }
 
 fn yaml(
     text: &Arc<String>,
     range: Range<usize>,
     blocks: &[Range<usize>],
+    nodes: usize,
 ) -> Result<Vec<Document>, Error> {
     let Range { start, end } = range;
     // kubectl refuses them too, and libyaml's time grows with the square of their number.
@@ -74,7 +88,7 @@ fn yaml(
         Ok(event) => Ok(Event { span: offset(event.span.start)..offset(event.span.end), ..event }),
         Err(error) => Err(Error { offset: offset(error.offset), ..error }.diagnosed(text)),
     };
-    Composer::new(text, events, blocks, skimmed_block).stream()
+    Composer::new(text, events, blocks, skimmed_block, nodes).stream()
 }
 
 /// A part of a text with some gaps cut out of it.

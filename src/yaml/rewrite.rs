@@ -1,15 +1,15 @@
 //! Rewrites a stream document by document.
 
 use std::collections::BTreeMap;
-use std::mem::take;
-use std::sync::Arc;
 
 use super::emit::Emitter;
-use super::node::{Node, Style};
+use super::layout::Style;
+use super::node::Node;
 use super::pieces::Pieces;
 use super::splice::{self, Tail};
 use super::text::{BOM, BREAKS, column, next_line, next_token, starts_document, without_break};
-use super::{Error, Stream, parse};
+use super::verify::Edit;
+use super::{Error, Stream};
 
 /// What becomes of one document.
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Stream {
             match root {
                 _ if *remove => output.tail.push_str(self.header(index)),
                 Some(root) => {
-                    let tail = self.edit(index, root, emitter, &mut output.tail)?;
+                    let tail = self.edit(index, root, emitter, &mut output)?;
                     opened = tail != Tail::Closed && tail != Tail::of(&self.lines, old);
                 }
                 None => output.push(&self.lines, extent),
@@ -90,7 +90,7 @@ impl Stream {
         index: usize,
         wanted: &Node,
         emitter: Emitter,
-        output: &mut String,
+        output: &mut Pieces,
     ) -> Result<Tail, Error> {
         let (document, extent) = (&self.documents[index], self.extent(index));
         let refusal = || {
@@ -98,22 +98,20 @@ impl Stream {
                 "this document cannot be edited as it is laid out; reformat it and try again";
             Error::new(document.start, message)
         };
-        let (start, mut copied) = (output.len(), extent.start);
-        for (range, text) in splice::splices(&self.lines, document, wanted, emitter) {
-            output.push_str(self.lines.get(copied..range.start).ok_or_else(refusal)?);
-            output.push_str(&self.with_line_breaks(&text));
+        let mut splices = splice::splices(&self.lines, document, wanted, emitter);
+        let mut copied = extent.start;
+        for (range, text) in &mut splices {
+            self.lines.get(copied..range.start).ok_or_else(refusal)?;
+            output.push(&self.lines, copied..range.start);
+            *text = self.with_line_breaks(text);
+            output.tail.push_str(text);
             copied = range.end;
         }
-        output.push_str(self.lines.get(copied..extent.end).ok_or_else(refusal)?);
-
-        // Lent to the parser rather than copied: one document can be the whole of a large text.
-        let text = Arc::new(take(output));
-        let tail = match parse::documents(&text, start..text.len(), self.skim).as_deref() {
-            Ok([only]) if only.root == *wanted => Some(Tail::of(&text, &only.root)),
-            _ => None,
-        };
-        *output = Arc::unwrap_or_clone(text);
-        tail.ok_or_else(refusal)
+        let (text, splices, skim) = (&self.lines, &splices, self.skim);
+        let edit = Edit { text, document, extent: extent.clone(), splices, wanted, skim };
+        let tail = edit.verify().ok_or_else(refusal)?;
+        output.push(&self.lines, copied..extent.end);
+        Ok(tail)
     }
 
     fn append(&self, node: &Node, emitter: Emitter, output: &mut String) {
@@ -133,7 +131,7 @@ impl Stream {
 
     fn looks_like_json(&self, index: usize) -> bool {
         let root = self.root(index);
-        let first_key = root.all_entries().first().map(|entry| entry.key_span.start as usize);
+        let first_key = root.all_entries().first().map(|entry| entry.layout.span().start);
         let quoted = first_key.is_some_and(|at| self.lines[at..].starts_with('"'));
         self.documents[index].json || (root.style() == Style::Flow && quoted)
     }
@@ -141,12 +139,12 @@ impl Stream {
     /// Whether the first block list under a key is indented.
     fn indents_lists(&self, node: &Node) -> Option<bool> {
         let entries = if node.style() == Style::Block { node.all_entries() } else { &[] };
-        entries.iter().filter(|entry| !entry.inherited).find_map(|entry| {
+        entries.iter().filter(|entry| !entry.layout.is_inherited()).find_map(|entry| {
             if entry.value.style() != Style::Block || !entry.value.is_sequence() {
                 return self.indents_lists(&entry.value);
             }
             let dash = next_token(&self.lines, entry.value.place().start);
-            Some(column(&self.lines, dash) > column(&self.lines, entry.key_span.start as usize))
+            Some(column(&self.lines, dash) > column(&self.lines, entry.layout.span().start))
         })
     }
 }

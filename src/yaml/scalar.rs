@@ -1,10 +1,12 @@
 //! What a scalar means to Kubernetes, whose parser follows YAML 1.1.
 
+use arcstr::ArcStr;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::node::{Style, Value};
+use super::layout::Style;
+use super::node::Value;
 
-pub fn resolve(text: String, tag: Option<&str>, style: Style) -> Value {
+pub fn resolve(text: ArcStr, tag: Option<&str>, style: Style) -> Value {
     let typed = match tag.map(|tag| tag.trim_start_matches("tag:yaml.org,2002:")) {
         None if style == Style::Plain => plain(&text),
         Some("int" | "float" | "bool" | "null") => plain(&text),
@@ -14,7 +16,7 @@ pub fn resolve(text: String, tag: Option<&str>, style: Style) -> Value {
         }
         _ => None,
     };
-    typed.unwrap_or_else(|| Value::String(text.into()))
+    typed.unwrap_or(Value::String(text))
 }
 
 /// The value of an unquoted scalar, unless it is a string.

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::compose::MAX_DEPTH;
+use super::limits::{MAX_DEPTH, MAX_SKIMMED_BYTES};
 use super::text::{indentation, line_start, next_line};
 
 /// The blocks under `key`, each from just after the colon to the end of its last line.
@@ -27,7 +27,8 @@ pub fn blocks(text: &str, range: Range<usize>, key: &str) -> Vec<Range<usize>> {
         let mut skimmer = Skimmer { text, next: from, end: colon };
         let sound = skimmer.block(lead.len()).is_some();
         from = skimmer.end.max(from);
-        if sound && printable(&text[colon..skimmer.end]) {
+        if sound && skimmer.end - colon <= MAX_SKIMMED_BYTES && printable(&text[colon..skimmer.end])
+        {
             blocks.push(colon..skimmer.end);
         }
     }

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::compose::Document;
+use super::line_index::LineIndex;
 use super::node::Node;
 use super::text::{self, BOM, BREAKS};
-use super::{Error, parse};
+use super::{Error, limits, parse};
 
 pub struct Stream {
     /// The text, and a final line break if it had none. kubectl adds one too, so a `|` scalar on
@@ -17,19 +18,18 @@ pub struct Stream {
     pub(super) newline: &'static str,
     pub(super) documents: Vec<Document>,
     pub(super) skim: Option<&'static str>,
-    line_starts: OnceLock<Vec<usize>>,
+    line_index: OnceLock<LineIndex>,
 }
 
 impl Stream {
-    pub const MAX_BYTES: usize = 256 << 20;
+    pub const MAX_BYTES: usize = limits::MAX_BYTES;
 
     /// Parses `text`, of at most [`Self::MAX_BYTES`]. Values under the key `skim` are checked but
     /// may be left unread. The text comes back with an error, for the caller to find its line.
     pub fn parse(mut text: String, skim: Option<&'static str>) -> Result<Self, (String, Error)> {
         let length = text.len();
         if length > Self::MAX_BYTES {
-            let limit = Self::MAX_BYTES >> 20;
-            return Err((text, Error::new(0, format!("larger than the limit of {limit} MiB"))));
+            return Err((text, limits::too_large()));
         }
         let newline = text::newline(&text);
         if !text.ends_with(BREAKS) {
@@ -39,7 +39,7 @@ impl Stream {
         let lines = Arc::new(text);
         match parse::documents(&lines, first_line(&lines)..lines.len(), skim) {
             Ok(documents) => {
-                Ok(Self { lines, length, newline, documents, skim, line_starts: OnceLock::new() })
+                Ok(Self { lines, length, newline, documents, skim, line_index: OnceLock::new() })
             }
             Err(error) => {
                 let mut text = Arc::unwrap_or_clone(lines);
@@ -70,13 +70,9 @@ impl Stream {
     /// The line that holds `offset`, counted from 1, and its bytes without the line break.
     pub fn line(&self, offset: usize) -> (usize, Range<usize>) {
         let text = self.text();
-        let starts = self.line_starts.get_or_init(|| {
-            let breaks = memchr::memchr_iter(b'\n', text.as_bytes());
-            std::iter::once(0).chain(breaks.map(|at| at + 1)).collect()
-        });
-        let number = starts.partition_point(|&start| start <= offset);
-        let (start, next) = (starts[number - 1], starts.get(number).copied().unwrap_or(text.len()));
-        (number, start..start + text[start..next].trim_end_matches(['\n', '\r']).len())
+        let (number, line) =
+            self.line_index.get_or_init(|| LineIndex::new(text)).line(text, offset);
+        (number, line.start..line.start + text[line].trim_end_matches('\r').len())
     }
 
     /// `lf` with this stream's line breaks.

@@ -4,12 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::text::next_line;
-
 /// Parses some lines of a text. The parser builds on this file, so it is handed in.
 pub type ReadLines<T> = fn(&Arc<String>, Range<usize>) -> T;
 
-#[derive(Clone)]
 pub struct Unread<T> {
     text: Arc<String>,
     lines: Range<u32>,
@@ -17,8 +14,8 @@ pub struct Unread<T> {
 }
 
 impl<T> Unread<T> {
-    pub fn new(text: &Arc<String>, block: &Range<usize>, read: ReadLines<T>) -> Self {
-        let lines = block.start as u32..next_line(text, block.end) as u32;
+    pub fn new(text: &Arc<String>, lines: Range<usize>, read: ReadLines<T>) -> Self {
+        let lines = lines.start as u32..lines.end as u32;
         Self { text: Arc::clone(text), lines, read }
     }
 

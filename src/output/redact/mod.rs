@@ -18,6 +18,7 @@ use serde_json::Value;
 
 use crate::source::Source;
 use crate::yaml::Node;
+use secrets::Survey;
 use values::KnownValues;
 
 /// Hidden text longer than this gets a digest. That of shorter text would help to guess it.
@@ -37,8 +38,8 @@ impl Redactor {
     }
 
     pub fn of(objects: &[&Node]) -> Self {
-        let all = || objects.iter().copied();
-        Self { values: KnownValues::new(secrets::values(all()), &secrets::names(all())) }
+        let Survey { values, names } = Survey::of(objects.iter().copied());
+        Self { values: KnownValues::new(values, &names) }
     }
 
     /// Redacts a message or a report. Its lines and ANSI styles stay.

@@ -10,41 +10,51 @@ use crate::yaml::{self, Node, Stream};
 /// `kubectl apply` keeps a copy of the whole object here, which may hold a Secret's earlier values.
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-/// Every value of a Secret, both as plain text and in base64.
-pub fn values<'n>(roots: impl Iterator<Item = &'n Node>) -> HashSet<String> {
-    let mut values = HashSet::new();
-    let mut add = |value: String| {
-        let decoded = BASE64_STANDARD.decode(value.split_whitespace().collect::<String>());
-        values.extend(decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()));
-        values.extend([BASE64_STANDARD.encode(&value), value]);
-    };
-    for root in roots {
-        visit(root, &mut |node| {
-            secrets(node).flat_map(data).for_each(|value| add(scalar_text(value)));
-            let literals = literals(node).filter_map(|literal| literal.text().split_once('='));
-            literals.for_each(|(_, value)| add(value.into()));
-        });
-    }
-    values
+/// What one walk over the input finds.
+#[derive(Default)]
+pub struct Survey<'n> {
+    /// Every value of a Secret, both as plain text and in base64.
+    pub values: HashSet<String>,
+    /// The kinds, names and namespaces of objects, and the images of containers.
+    pub names: Vec<&'n str>,
 }
 
-/// The kinds, names and namespaces of objects, and the images of containers.
-pub fn names<'n>(roots: impl Iterator<Item = &'n Node>) -> HashSet<&'n str> {
-    let mut names = HashSet::new();
-    for root in roots {
-        visit(root, &mut |node| {
-            let metadata = &node["metadata"];
-            if metadata.is_mapping() {
-                names.extend(
-                    [&node["kind"], &metadata["name"], &metadata["namespace"]].map(Node::text),
-                );
-            }
-            names.extend(
-                node["containers"].items().iter().map(|container| container["image"].text()),
-            );
-        });
+impl<'n> Survey<'n> {
+    pub fn of(roots: impl Iterator<Item = &'n Node>) -> Self {
+        let mut survey = Self::default();
+        roots.for_each(|root| visit(root, &mut |node| survey.read(node)));
+        survey
     }
-    names
+
+    fn read(&mut self, node: &'n Node) {
+        for (key, child) in node.entries() {
+            match key {
+                "kind" => {
+                    secrets(node).flat_map(data).for_each(|value| self.add(scalar_text(value)))
+                }
+                "secretGenerator" => {
+                    let pairs = literals(node).filter_map(|literal| literal.text().split_once('='));
+                    pairs.for_each(|(_, value)| self.add(value.into()));
+                }
+                "metadata" if child.is_mapping() => {
+                    self.names.extend(
+                        [&node["kind"], &child["name"], &child["namespace"]].map(Node::text),
+                    );
+                }
+                "containers" => {
+                    self.names
+                        .extend(child.items().iter().map(|container| container["image"].text()));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add(&mut self, value: String) {
+        let decoded = BASE64_STANDARD.decode(value.split_whitespace().collect::<String>());
+        self.values.extend(decoded.ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+        self.values.extend([BASE64_STANDARD.encode(&value), value]);
+    }
 }
 
 /// Where the values of Secrets are written, however short they are. A value for which `is_secret`

@@ -35,13 +35,13 @@ struct ShortValue {
 
 impl KnownValues {
     /// A value that is also one of `names` is public, and messages are useless without it.
-    pub fn new(values: HashSet<String>, names: &HashSet<&str>) -> Self {
+    pub fn new(values: HashSet<String>, names: &[&str]) -> Self {
         let mut known = Self::default();
-        for value in values.iter().map(|value| value.trim()) {
-            if value.len() >= SHORTEST && !names.contains(value) && !OWN_WORDS.contains(&value) {
-                known.add(value);
-            }
-        }
+        let mut private: crate::hash::HashSet<_> =
+            values.iter().map(|value| value.trim()).collect();
+        private.retain(|value| value.len() >= SHORTEST);
+        names.iter().chain(&OWN_WORDS).for_each(|name| _ = private.remove(name));
+        private.into_iter().for_each(|value| known.add(value));
         Self { whole: values, ..known }
     }
 

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::ops::Range;
 
-use crate::yaml::node::{Entry, Node, Style, Value};
+use crate::yaml::layout::Style;
+use crate::yaml::node::{Entry, Node, Value};
 use crate::yaml::text::next_token;
 
 /// An entry or item as it is written.
@@ -52,23 +53,25 @@ fn entries<'n>(old: &'n [Entry], new: &'n Node) -> Vec<Hunk<'n>> {
     let wanted: HashMap<_, _> = new.entries().collect();
     // A merged value is not edited where it is written, but overridden by a new entry.
     let stays = |entry: &&Entry| match wanted.get(&*entry.key) {
-        Some(&value) => !entry.hidden && (!entry.inherited || entry.value == *value),
+        Some(&value) => {
+            !entry.layout.is_hidden() && (!entry.layout.is_inherited() || entry.value == *value)
+        }
         None => false,
     };
     let staying: HashSet<_> = old.iter().filter(stays).map(|entry| &*entry.key).collect();
 
     let (mut hunks, mut hunk) = (Vec::new(), Hunk::default());
-    for group in old.chunk_by(|_, next| next.inherited) {
-        let Entry { key, key_span, value, merges, hidden, .. } = &group[0];
+    for group in old.chunk_by(|_, next| next.layout.is_inherited()) {
+        let Entry { key, layout, value } = &group[0];
         let new = match wanted.get(&**key) {
-            _ if *merges => merge_value(value, &group[1..], &wanted),
+            _ if layout.merges() => merge_value(value, &group[1..], &wanted),
             Some(&new) if staying.contains(&**key) => {
-                Some(Cow::Borrowed(if *hidden { value } else { new }))
+                Some(Cow::Borrowed(if layout.is_hidden() { value } else { new }))
             }
             _ => None,
         };
-        let span = key_span.start as usize..value.place().end;
-        let member = Member { span, key_end: Some(key_span.end as usize), value };
+        let span = layout.span().start..value.place().end;
+        let member = Member { span, key_end: Some(layout.span().end), value };
         match new {
             Some(new) => hunks.push(Hunk { kept: Some((member, new)), ..take(&mut hunk) }),
             None => hunk.removed.push(member),
@@ -91,9 +94,12 @@ fn merge_value<'n>(
     if brought.iter().all(is_wanted) {
         return Some(Cow::Borrowed(value));
     }
-    let rest: Vec<_> =
-        brought.iter().filter(|entry| !entry.hidden && is_wanted(entry)).cloned().collect();
-    (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::Mapping(rest))))
+    let rest: Vec<_> = brought
+        .iter()
+        .filter(|entry| !entry.layout.is_hidden() && is_wanted(entry))
+        .cloned()
+        .collect();
+    (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::Mapping(rest.into()))))
 }
 
 /// Items are told apart by where they were parsed, so a changed one is edited in place.

@@ -13,9 +13,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::compose::Document;
 use super::emit::Emitter;
-use super::node::{Node, Style};
+use super::layout::Style;
+use super::node::Node;
 use super::text::{BLANKS, BREAKS, line_end, skip_white};
-use splicer::{Slot, Splice, Splicer};
+pub use splicer::Splice;
+use splicer::{Slot, Splicer};
 pub use tail::Tail;
 
 /// Writing out an alias can change another anchor. After this many rounds of that, all aliases are

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::splicer::{Margin, Slot, Splice, Splicer};
 use super::tail::Tail;
 use crate::yaml::emit::{self, is_nested};
-use crate::yaml::node::{Node, Style};
+use crate::yaml::layout::Style;
+use crate::yaml::node::Node;
 use crate::yaml::text::{
     BLANKS, BREAKS, column, indentation, line_end, next_line, next_token, starts_line,
 };

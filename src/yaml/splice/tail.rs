@@ -1,6 +1,7 @@
 //! How a value ends, which decides what may follow it.
 
-use crate::yaml::node::{Node, Style, Value};
+use crate::yaml::layout::Style;
+use crate::yaml::node::{Node, Value};
 use crate::yaml::text::{WHITE, next_token};
 
 /// Which blank lines after a value would become part of it.
@@ -25,9 +26,11 @@ impl Tail {
                     Self::Open
                 }
             }
-            _ if matches!(node.value, Value::Skimmed(_)) => Self::Open,
+            Style::Block | Style::Indivisible if matches!(node.value, Value::Skimmed(_)) => {
+                Self::Open
+            }
             Style::Block | Style::Indivisible => {
-                let entry = node.all_entries().iter().rfind(|entry| !entry.inherited);
+                let entry = node.all_entries().iter().rfind(|entry| !entry.layout.is_inherited());
                 let last = entry.map(|entry| &entry.value).or(node.items().last());
                 last.map_or(Self::Closed, |last| Self::of(text, last))
             }

@@ -1,6 +1,7 @@
 //! A refusal names the place and the cause.
 
 use super::SKIM;
+use crate::yaml::limits::MAX_NODES;
 use crate::yaml::{Encoding, Stream};
 
 /// Checks rows of a text, the line of its fault and part of the message.
@@ -81,6 +82,13 @@ fn alias_expansion_is_limited() {
     let laughs = format!("[&a0 ha{}]", (0..30).map(level).collect::<String>());
     let wide = format!("[&a {}{}]", "x".repeat(100_000), ", *a".repeat(100_000));
     assert_refused(&[(&laughs, 1, "limit of 24 MiB"), (&wide, 1, "limit of 24 MiB")]);
+}
+
+#[test]
+fn the_number_of_nodes_is_limited() {
+    // Each of the two objects is within the limit.
+    let half = format!("{{\"a\": [{}[]]}}\n", "\"\",".repeat(MAX_NODES / 2));
+    assert_refused(&[(&half.repeat(2), 2, "limit of 5 million")]);
 }
 
 #[test]

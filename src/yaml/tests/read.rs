@@ -140,7 +140,8 @@ fn spans_lead_to_lines() {
 
 #[test]
 fn encodings_round_trip() {
-    for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
+    for mark in [&b""[..], b"\xff\xfe", b"\xfe\xff"] {
+        let (encoding, _) = Encoding::decode(mark.into()).unwrap();
         let text = "a: é😀\r\n";
         assert_eq!(Encoding::decode(encoding.encode(text)), Ok((encoding, text.into())));
     }

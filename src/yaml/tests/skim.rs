@@ -97,3 +97,29 @@ fn a_damaged_schema_gets_the_verdict_of_a_full_parse() {
     }
     assert!(refused > 500 && skimmed > 500, "{refused} refused, {skimmed} skimmed");
 }
+
+fn as_json(text: &str) -> String {
+    format!("{:#}\n", value(text).to_json())
+}
+
+#[test]
+fn a_schema_in_json_is_left_unread_too() {
+    let json = as_json(SCHEMA);
+    assert!(is_skimmed(&json));
+    assert_eq!(value(&json).to_json(), value(SCHEMA).to_json());
+    assert_edits(&[(
+        r#"{"openAPIV3Schema": {"k": "}"}, "b": 1}"#,
+        "b = 2",
+        r#"{"openAPIV3Schema": {"k": "}"}, "b": 2}"#,
+    )]);
+    assert!(value(r#"{"a": ["openAPIV3Schema", {"k": 1}]}"#)["a"][1].is_mapping());
+}
+
+#[test]
+fn a_schema_in_json_is_refused_as_by_a_full_parse() {
+    let deep = format!("{}{}", "[".repeat(201), "]".repeat(201));
+    for inner in [r#""\ud83d""#, r#""\udc00""#, r#""\q""#, "[1,,]", &deep] {
+        let text = format!(r#"{{"openAPIV3Schema": {{"k": {inner}}}}}"#);
+        assert!(fuzz::parse_both_ways(&text).is_none(), "{inner}");
+    }
+}

@@ -127,7 +127,7 @@ fn changes(worktree: &Worktree, draft: &Worktree) -> Vec<FileChange> {
         FileChange {
             path: worktree.paths.shown(file).into(),
             new: new.as_ref().map(|new| text(new.stream.text())),
-            encoding: old.as_ref().map_or(crate::yaml::Encoding::Utf8, |old| old.encoding),
+            encoding: old.as_ref().map_or(crate::yaml::Encoding::UTF_8, |old| old.encoding),
             holds_key,
             old,
         }
