@@ -71,6 +71,8 @@ struct Walk<'a> {
     objects: Objects,
     /// The files of all units so far.
     reached: HashSet<String>,
+    /// Those of the units that a definition deploys.
+    deployed: HashSet<String>,
     /// For each entry, the definitions that it has led to.
     seen: HashSet<(String, String)>,
     ids: HashSet<String>,
@@ -86,6 +88,7 @@ impl<'a> Walk<'a> {
             releases: Vec::new(),
             objects: Objects::default(),
             reached: HashSet::new(),
+            deployed: HashSet::new(),
             seen: HashSet::new(),
             ids: HashSet::new(),
         }
@@ -97,6 +100,7 @@ impl<'a> Walk<'a> {
         let roots =
             self.survey.roots.iter().filter(|root| self.own_files(root).iter().all(is_free));
         let mut entries: Vec<_> = roots
+            .filter(|root| !self.is_left_out(root))
             .map(|root| Unit {
                 parts: root.parts.clone(),
                 files: root.files.clone(),
@@ -133,6 +137,14 @@ impl<'a> Walk<'a> {
             entries.push(unit);
         }
         entries
+    }
+
+    /// Whether a root lies inside a deployed kustomization that does not list it, as the unused
+    /// parts of a vendored tree do.
+    fn is_left_out(&self, root: &Unit) -> bool {
+        let mut above = ancestors(parent_dir(&root.entry))
+            .filter_map(|above| self.worktree.kustomization_file(above));
+        above.any(|file| self.deployed.contains(&file)) && !self.is_claimed(root)
     }
 
     fn exists(&self, file: &str) -> bool {
@@ -295,6 +307,7 @@ impl<'a> Walk<'a> {
             child.id = self.unique(&child.id);
         }
         self.reached.extend(unit.files.iter().cloned());
+        self.deployed.extend(unit.files.iter().filter(|_| unit.parent.is_some()).cloned());
         self.units.push(unit);
         children
     }
@@ -372,15 +385,9 @@ impl<'a> Walk<'a> {
             let releases = std::mem::take(&mut self.releases);
             self.drain(releases);
         }
-        let is_entry = |unit: &Unit| unit.parent.is_none();
-        let deployed: HashSet<_> = self
-            .units
-            .iter()
-            .filter(|unit| !is_entry(unit))
-            .flat_map(|unit| unit.files.iter().cloned())
-            .collect();
         let is_superseded = |unit: &Unit| {
-            is_entry(unit) && self.own_files(unit).iter().all(|file| deployed.contains(file))
+            unit.parent.is_none()
+                && self.own_files(unit).iter().all(|file| self.deployed.contains(file))
         };
         let mut units: Vec<_> =
             self.units.iter().filter(|unit| !is_superseded(unit)).cloned().collect();
@@ -406,9 +413,9 @@ impl<'a> Walk<'a> {
 
 fn unreleased_chart(worktree: &Worktree, directory: &str) -> Unit {
     let name = worktree.paths.shown(directory);
-    let help = format!(
-        "nothing here releases it; run `helm template NAME {name} --namespace NS --include-crds \
-         | certwire check --namespace NS -`"
-    );
+    let help =
+        "nothing here releases it; run `helm template NAME CHART --namespace NS --include-crds \
+        | certwire check --namespace NS -`"
+            .into();
     Unit { gap: Some(Gap::Unsupported(help)), ..Unit::new(UnitKind::Chart, name, directory) }
 }

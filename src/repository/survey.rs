@@ -18,6 +18,7 @@ use super::worktree::Worktree;
 use crate::config;
 use crate::input::kustomization::{LISTS, join};
 use crate::input::{Input, Role, is_kustomization_file};
+use crate::k8s::Kind;
 use crate::path::parent_dir;
 use crate::yaml::Node;
 
@@ -141,12 +142,14 @@ impl Survey {
 }
 
 fn roots(worktree: &Worktree, kustomizations: &BTreeSet<String>) -> Vec<Unit> {
-    let mut listed = HashSet::new();
+    let (mut listed, mut disabled) = (HashSet::new(), HashSet::new());
     for file in kustomizations {
         let (directory, Ok(source)) = (parent_dir(file), worktree.source(file)) else { continue };
         let node = source.first_document();
         let entries = LISTS.iter().chain(&PLUGIN_LISTS).flat_map(|list| node[*list].strings());
         listed.extend(entries.map(|entry| join(directory, entry)));
+        disabled
+            .extend(commented_entries(source.stream.text()).map(|entry| join(directory, entry)));
         listed.extend((node["kind"].text() == "Component").then(|| directory.into()));
     }
     let directories: BTreeSet<_> = kustomizations.iter().map(|file| parent_dir(file)).collect();
@@ -160,7 +163,25 @@ fn roots(worktree: &Worktree, kustomizations: &BTreeSet<String>) -> Vec<Unit> {
         evaluate(worktree, Mode::Read, &mut unit);
         unit
     };
-    directories.into_iter().filter(|directory| !listed.contains(*directory)).map(root).collect()
+    // A scaffold has parts, such as its Certificates, that are turned on by uncommenting an entry.
+    let is_spare_part = |unit: &Unit| {
+        let is_workload = |node: &Node| {
+            Kind::WORKLOADS.contains(&Kind::of(node["apiVersion"].text(), node["kind"].text()))
+        };
+        let has_workload = |file: &String| {
+            Item::read(worktree, file, is_workload).is_ok_and(|found| !found.is_empty())
+        };
+        disabled.contains(&unit.entry) && !unit.files.iter().any(has_workload)
+    };
+    let unlisted = directories.into_iter().filter(|directory| !listed.contains(*directory));
+    unlisted.map(root).filter(|unit| !is_spare_part(unit)).collect()
+}
+
+/// The list entries in a text that are commented out.
+fn commented_entries(text: &str) -> impl Iterator<Item = &str> {
+    let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+    comments
+        .filter_map(|comment| comment.trim_start().strip_prefix("- ")?.split_whitespace().next())
 }
 
 /// The mappings of a definition that have a `path`.

@@ -108,6 +108,30 @@ fn a_file_that_nothing_builds_is_no_fault() {
 }
 
 #[test]
+fn a_kustomization_that_is_left_out_is_no_install() {
+    let part = |directory: &str| {
+        [("kustomization.yaml", LISTS_ALL), ("all.yaml", WEBHOOK)]
+            .map(|(name, text)| (format!("{directory}/{name}"), text))
+    };
+    let examined = |directory: &str, more: &[(&str, &str)]| {
+        let repo = app(more);
+        part(directory).iter().for_each(|(name, text)| repo.write(name, text));
+        repo.run(&["check", "."]).stdout.lines().last().unwrap().to_owned()
+    };
+    assert_eq!(examined("app/upstream", &[]), "examined 2 kustomizations");
+    let deployed = examined("app/upstream", &[("apps.yaml", &flux("./app", ""))]);
+    assert_eq!(
+        deployed,
+        "examined 1 Flux Kustomization, 1 folder; passed over 1 file that nothing builds"
+    );
+    let disabled = examined(
+        "webhook",
+        &[("app/kustomization.yaml", "resources:\n- all.yaml\n#- ../webhook\n")],
+    );
+    assert_eq!(disabled, "examined 1 kustomization; passed over 1 file that nothing builds");
+}
+
+#[test]
 fn ignored_files_are_not_read() {
     let repo = Repo::new(&[
         ("all.yaml", &on_cert_manager()),

@@ -101,9 +101,11 @@ impl<'a> Repository<'a> {
         let is_chart = |unit: &Unit| unit.kind == UnitKind::Chart;
         let fatal = units.iter().find_map(|unit| match (&unit.gap, &unit.omissions[..]) {
             (Some(Gap::Failed(cause)), _) if self.builder.is_none() => Some(cause.clone()),
-            (Some(Gap::Unsupported(help)), _) if units.iter().all(is_chart) => {
-                Some(format!("{} is a Helm chart, and {help}", unit.name))
-            }
+            (Some(Gap::Unsupported(help)), _) if units.iter().all(is_chart) => Some(format!(
+                "{} is a Helm chart, and {}",
+                unit.name,
+                help.replace("CHART", &unit.name)
+            )),
             (_, [Gap::Unsupported(cause), ..])
                 if units.len() == 1 && unit.kind == UnitKind::Folder =>
             {

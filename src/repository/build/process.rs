@@ -13,7 +13,7 @@ use wait_timeout::ChildExt;
 use crate::input::read;
 use crate::source::Source;
 
-/// kustomize repeats the path of every layer in an error, so the middle of a long one is cut.
+/// An error may quote whole objects, so the middle of a long one is cut.
 const MAX_CAUSE_CHARS: usize = 600;
 
 pub struct Sandbox {
@@ -112,6 +112,11 @@ impl Sandbox {
             lines.filter(|line| !line.is_empty() && !line.starts_with("Use --debug")).collect();
         let own = |name| self.path(name).to_string_lossy().into_owned();
         let text = lines.join(" ").replace(&own("tree"), "").replace(&own(""), "");
+        // kustomize names each layer on its way down, and the last one holds the cause.
+        let text = match text.rsplit_once("recursed accumulation of path ") {
+            Some((_, innermost)) => format!("in {innermost}"),
+            None => text,
+        };
         let half = MAX_CAUSE_CHARS / 2;
         match text.char_indices().nth(half).zip(text.char_indices().rev().nth(half)) {
             Some(((head, _), (tail, _))) if head < tail => {
