@@ -31,6 +31,13 @@ pub fn kustomization(cluster: Cluster, definition: &Item) -> Result<Part, Gap> {
             *layer.entry(to) = spec[from].clone();
         }
     }
+    if let Some(field) =
+        ["patchesStrategicMerge", "patchesJson6902"].iter().find(|field| !spec[**field].is_null())
+    {
+        return Err(Gap::Unsupported(format!(
+            "its `{field}`, which Flux has dropped, is not evaluated"
+        )));
+    }
     if spec["ignoreMissingComponents"].is_true() {
         let exists = |entry: &Node| cluster.worktree.is_directory(&join(&path, entry.text()));
         layer.entry("components").items_mut().retain(exists);

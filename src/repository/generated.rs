@@ -34,3 +34,11 @@ pub fn is_component(worktree: &Worktree, directory: &str, entry: &Node) -> bool 
     let file = worktree.kustomization_file(&join(directory, entry.text()));
     file.is_some_and(|file| file_starts_with(worktree, &file, HEADER))
 }
+
+/// Whether a file holds the objects that were generated for a HelmRelease.
+pub fn is_beside_release(worktree: &Worktree, file: &str) -> bool {
+    let source = worktree.source(file);
+    source.is_ok_and(|source| {
+        source.first_document()["metadata"]["annotations"].get(RELEASE_ANNOTATION).is_some()
+    })
+}

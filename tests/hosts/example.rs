@@ -20,6 +20,8 @@ fn one_command_wires_both_clusters() {
     workspace.render();
     let tally = "no findings\nexamined 3 Applications, 11 Flux Kustomizations, 4 HelmReleases\n";
     assert_eq!(workspace.certwire("check --build --set strict=true .").exits(0).stdout, tally);
+    let unbuilt = workspace.certwire("render --diff .").exits(0).stderr;
+    assert!(!unbuilt.contains("warning"), "{unbuilt}");
     assert_eq!(files(&workspace.path("home")), home);
     assert_eq!(std::fs::read_dir(workspace.path("tmp")).unwrap().count(), 0);
 

@@ -3,6 +3,7 @@
 
 mod argocd;
 mod changes;
+mod charts;
 mod cluster;
 mod example;
 mod guards;

@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 pub const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples");
 /// The address that the example's README serves on.
 const EXAMPLE_URL: &str = "http://127.0.0.1:8879";
+pub const OCI_MANIFEST: &str = "application/vnd.oci.image.manifest.v1+json";
 
 pub struct Run {
     pub status: i32,
@@ -175,10 +176,18 @@ fn serve(listener: &TcpListener, directory: &Path) {
             Ok(body) => ("200 OK", body),
             Err(_) => ("404 Not Found", Vec::new()),
         };
+        // A registry must name a manifest's type and digest. Other clients ignore both.
         let head = format!(
-            "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
-            body.len()
+            "HTTP/1.1 {status}\r\nContent-Length: {}\r\nContent-Type: {OCI_MANIFEST}\r\n\
+             Docker-Content-Digest: {}\r\nConnection: close\r\n\r\n",
+            body.len(),
+            digest(&body)
         );
         _ = stream.write_all(&[head.into_bytes(), body].concat());
     }
+}
+
+pub fn digest(bytes: &[u8]) -> String {
+    let sum = ring::digest::digest(&ring::digest::SHA256, bytes);
+    sum.as_ref().iter().fold("sha256:".into(), |text, byte| format!("{text}{byte:02x}"))
 }

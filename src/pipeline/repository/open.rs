@@ -18,6 +18,7 @@ use crate::output::report::Messages;
 use crate::pipeline::job::Job;
 use crate::repository::{
     self, Builder, Gap, Item, Mode, Part, Paths, Progress, Survey, Unit, UnitKind, Worktree,
+    generated,
 };
 use crate::yaml::Node;
 
@@ -123,14 +124,21 @@ impl<'a> Repository<'a> {
             ));
         }
         if self.builder.is_none() {
-            for unit in units
-                .iter_mut()
-                .filter(|unit| unit.gap.is_none() && self.is_vendored(unit.directory()))
-            {
+            let is_opaque =
+                |unit: &Unit| self.is_vendored(unit.directory()) || self.has_generated(unit);
+            for unit in units.iter_mut().filter(|unit| unit.gap.is_none() && is_opaque(unit)) {
                 unit.gap = Some(Gap::NeedsBuild);
             }
         }
         Ok(units)
+    }
+
+    /// Whether `--build` has given the unit a Component or patches, so that its files alone mislead.
+    fn has_generated(&self, unit: &Unit) -> bool {
+        unit.parts.iter().filter_map(Part::kustomize).any(|part| {
+            part.top(&self.worktree)
+                .is_ok_and(|mut top| part.strip_generated(&self.worktree, &mut top))
+        })
     }
 
     pub(super) fn units_in(&self, worktree: &Worktree, mode: Mode) -> Vec<Unit> {
@@ -249,14 +257,14 @@ impl<'a> Repository<'a> {
         for file in unit.files.iter().filter_map(|file| self.name_of(file)) {
             context.holds.insert(file.into(), uncertainty_hold(unit).into_iter().collect());
         }
-        // A chart is never edited, not even the plain files in its `crds/`.
-        let in_chart =
-            |file: &&String| self.survey.charts.iter().any(|chart| is_within(file, chart));
-        let indexes = unit
-            .files
-            .iter()
-            .filter(|file| !in_chart(file))
-            .filter_map(|file| self.indexes.get(file).copied());
+        // A chart is never edited, not even the plain files in its `crds/`. What was generated beside
+        // a release belongs to that release.
+        let is_own = |file: &&String| {
+            !self.survey.charts.iter().any(|chart| is_within(file, chart))
+                && !generated::is_beside_release(&self.worktree, file)
+        };
+        let indexes =
+            unit.files.iter().filter(is_own).filter_map(|file| self.indexes.get(file).copied());
         let input = self.input.select(indexes, context);
         let input = if input.sources.is_empty() { built_input(&[]) } else { input };
         work(&self.configure.prepare(&input, self.configurations.of(unit))?)

@@ -14,12 +14,23 @@ use crate::repository::values;
 use crate::source::Source;
 use crate::yaml::{Node, node};
 
-/// Charts ask whether the cluster has cert-manager, and what certwire writes needs it anyway.
-const CERT_MANAGER: [&str; 4] = [
+/// What a cluster serves and `helm template` does not claim: kinds, the API of APIServices, and
+/// cert-manager, which all that certwire writes needs anyway.
+const SERVED: [&str; 14] = [
+    "admissionregistration.k8s.io/v1/MutatingWebhookConfiguration",
+    "admissionregistration.k8s.io/v1/ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/v1/CustomResourceDefinition",
+    "apiregistration.k8s.io/v1",
+    "apiregistration.k8s.io/v1/APIService",
+    "autoscaling/v2/HorizontalPodAutoscaler",
+    "batch/v1/CronJob",
     "cert-manager.io/v1",
     "cert-manager.io/v1/Certificate",
-    "cert-manager.io/v1/Issuer",
     "cert-manager.io/v1/ClusterIssuer",
+    "cert-manager.io/v1/Issuer",
+    "networking.k8s.io/v1/Ingress",
+    "networking.k8s.io/v1/NetworkPolicy",
+    "policy/v1/PodDisruptionBudget",
 ];
 
 /// Merges values in order. `chart` is needed if one of them is a file in it.
@@ -69,8 +80,7 @@ impl Call {
             (!release.kube_version.is_empty())
                 .then(|| format!("--kube-version={}", release.kube_version)),
         );
-        let versions =
-            served.iter().chain(&release.api_versions).map(String::as_str).chain(CERT_MANAGER);
+        let versions = served.iter().chain(&release.api_versions).map(String::as_str).chain(SERVED);
         flags.extend(versions.map(|version| format!("--api-versions={version}")));
         let json = |sources| merged(sources, chart).map(|values| values.to_json().to_string());
         let defaults = (!release.default_values.is_empty()).then(|| json(&release.default_values));

@@ -164,6 +164,9 @@ fn argocd_help(release: &Release) -> String {
     chart.set("includeCRDs", !release.skips_crds);
     chart.set("valuesFile", "values.yaml");
     let mut kustomization = node!({});
+    if let Chart::Local { .. } = release.chart {
+        kustomization.entry("helmGlobals").set("chartHome", "PATH/TO/THE/CHART/..");
+    }
     kustomization.entry("helmCharts").push(chart);
     format!(
         "Argo CD has no post-renderer for a Helm source. Set `kustomize.buildOptions: --enable-helm` in \
