@@ -54,7 +54,12 @@ impl Delta {
         let edits = self.edits.iter().map(|(old, new)| (old, patch::operations(old, new)));
         let deletions =
             self.removals.iter().map(|old| (old, deletion(old, &renaming.selector(old))));
-        let entry = |(old, patch): (&Node, Node)| node!({"target": renaming.target(old).to_json(), "patch": format!("{comment}{}", yaml::document(&patch))});
+        let entry = |(old, patch): (&Node, Node)| {
+            let text = yaml::document(&patch);
+            // kustomize trims an inline patch, which would take the last line break from a block.
+            let end = if text.contains("|\n") { "# End.\n" } else { "" };
+            node!({"target": renaming.target(old).to_json(), "patch": format!("{comment}{text}{end}")})
+        };
         edits.chain(deletions).map(entry).collect()
     }
 

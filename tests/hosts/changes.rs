@@ -3,6 +3,22 @@
 use crate::cluster::Cluster;
 use crate::workspace::Workspace;
 
+const ROTATOR_RIGHTS: &str = "\
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: ferry}
+rules:
+- {apiGroups: [''], resources: [secrets], verbs: [get, create, update]}
+- {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], verbs: [update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: ferry}
+roleRef: {kind: ClusterRole, name: ferry}
+subjects: [{kind: ServiceAccount, name: default, namespace: docks}]
+";
+
 /// A cluster whose Flux Kustomization builds `path`. `more` is further fields of its `spec`.
 pub fn deploy(workspace: &Workspace, cluster: &str, path: &str, more: &str) {
     let text = format!(
@@ -104,9 +120,39 @@ fn clusters_that_share_a_release_each_get_their_own_names() {
 fn values_that_do_not_pass_check_give_way_to_post_renderers() {
     let workspace = releases();
     change_harbour(&workspace, "templates/certificate.yaml", ".svc", ".example.com");
-    workspace.render().says(&["helm-controller 1.5"]);
+    workspace.render().says(&["helm-controller 1.5", "san-mismatch"]);
     assert!(!workspace.read("releases/harbour.yaml").contains("certManager"));
     assert_eq!(Cluster::build(&workspace, "one").wired(), ["docks/ferry", "docks/harbour"]);
+}
+
+#[test]
+fn a_file_in_a_config_map_keeps_its_last_line_break() {
+    let workspace = releases();
+    let settings = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\ndata:\n  server.yaml: |\n    port: 8443\n    \
+        enableCertRotation: true\n";
+    workspace.write("charts/ferry/templates/settings.yaml", settings);
+    // With no Secret in the chart, the server makes its own pair until that file says otherwise.
+    let webhook = include_str!("../../examples/repository/repo/apps/museum/install.yaml")
+        .rsplit("---\n")
+        .next()
+        .unwrap()
+        .to_owned();
+    let webhook = webhook
+        .replace("name: museum", "name: ferry")
+        .replace("namespace: museum", "namespace: docks");
+    workspace.write("charts/ferry/templates/webhook.yaml", &format!("{webhook}{ROTATOR_RIGHTS}"));
+    let server = "charts/ferry/templates/server.yaml";
+    workspace.replace(
+        server,
+        "volumeMounts:\n",
+        "volumeMounts:\n            - {name: settings, mountPath: /etc/ferry}\n",
+    );
+    workspace.replace(server, "args:\n", "args:\n            - --config=/etc/ferry/server.yaml\n");
+    workspace.append(server, "        - {name: settings, configMap: {name: settings}}\n");
+    workspace.render();
+    let cluster = Cluster::build(&workspace, "one");
+    let file = &cluster.get("ConfigMap", "docks", "settings")["data"]["server.yaml"];
+    assert_eq!(file, "port: 8443\nenableCertRotation: false\n");
 }
 
 #[test]

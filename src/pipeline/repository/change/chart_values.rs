@@ -62,7 +62,7 @@ pub fn find(subject: Subject, index: usize, release: &Release) -> Result<Vec<Set
     }
     Err(match search.best.filter(|(distance, _)| *distance != start) {
         Some((_, verdict)) => verdict,
-        None => "the chart has none that turn cert-manager on".into(),
+        None => "it has none that turn cert-manager on".into(),
     })
 }
 

@@ -12,6 +12,9 @@ use crate::repository::{Chart, Definition, Item, Release, Worktree};
 use crate::source::Source;
 use crate::yaml::{self, Node, Rewrite, node};
 
+/// Labels the reason why a chart's own values are not used.
+pub const CHART_VALUES: &str = "not by the chart's values";
+
 pub fn attempts(subject: Subject, index: usize, release: &Release) -> Attempts {
     let (unit, goal) = (subject.unit, subject.goal);
     let mut attempts = Attempts::default();
@@ -53,7 +56,7 @@ pub fn attempts(subject: Subject, index: usize, release: &Release) -> Attempts {
                     .map(|(how, edits)| Attempt::new(how, &[], edits, Expected::Wired)),
             );
         }
-        Err(reason) => attempts.details.push(("chart values", reason)),
+        Err(reason) => attempts.details.push((CHART_VALUES, reason)),
     }
     if goal.delta.is_empty() {
         return attempts;

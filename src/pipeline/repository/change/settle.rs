@@ -150,8 +150,12 @@ fn account(worktree: &Worktree, Task { goal, attempts, .. }: Task) -> Account {
             account.text = account.obstacles.clone()
         }
         Some(attempt @ Attempt { expected: Expected::Wired, .. }) => {
+            let note = Notice::info(None, "moved to cert-manager").with("by", &*attempt.how);
             account.text =
-                say(&[Notice::info(None, "moved to cert-manager").with("by", &*attempt.how)]);
+                say(&[note.with(
+                    "live",
+                    "this switches in one step, which can fail calls; see `cutover`",
+                )]);
             account.incomplete = false;
         }
         Some(_) if !is_planned && !account.incomplete => {
@@ -159,8 +163,15 @@ fn account(worktree: &Worktree, Task { goal, attempts, .. }: Task) -> Account {
                 say(&[Notice::info(None, "what certwire generated is no longer needed")]);
         }
         Some(attempt) => {
-            account.text +=
-                say(&[Notice::info(None, format!("the change goes in {}", attempt.how))]);
+            let mut note = Notice::info(None, format!("the change goes in {}", attempt.how));
+            note.details.extend(
+                attempts
+                    .details
+                    .iter()
+                    .filter(|(label, _)| *label == release::CHART_VALUES)
+                    .cloned(),
+            );
+            account.text += say(&[note]);
             account.text += say(&attempt.warnings);
         }
         None if is_planned || (!account.incomplete && !attempts.details.is_empty()) => {
