@@ -38,6 +38,8 @@ type install struct {
 	applier gitops.Applier
 	source  []byte
 	calls   []probe.Probe
+	// settings are further flags for certwire.
+	settings []string
 
 	// objects is the latest release, and applied is all that any release has held.
 	objects, applied manifest.Objects
@@ -62,7 +64,7 @@ func (in *install) render(c commit) manifest.Objects {
 	if c == vendor {
 		return manifest.Parse(in.t, in.source)
 	}
-	return manifest.Parse(in.t, certwire.Rewire(in.t, in.source, flags[c]...))
+	return manifest.Parse(in.t, certwire.Rewire(in.t, in.source, append(flags[c], in.settings...)...))
 }
 
 // release takes the cluster to each commit in turn. A reconciler applies a commit again and again,

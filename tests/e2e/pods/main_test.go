@@ -58,6 +58,9 @@ func TestPods(t *testing.T) {
 						run(t, "one-step", c, s, applier, oneStep)
 					})
 				}
+				if s.rotator != "" {
+					run(t, "trimmed", c, s, gitops.Appliers[0], trimmed)
+				}
 			})
 		}
 	})

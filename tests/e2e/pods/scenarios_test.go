@@ -41,6 +41,28 @@ func forwardAndBack(in *install) {
 	}
 }
 
+// trimmed cuts over with `rbac: trim`. The last pods start, and take a renewal, without the rotator's rights.
+func trimmed(in *install) {
+	mayRewrite := func() bool {
+		account := "--as=system:serviceaccount:" + in.namespace + ":" + in.rotator
+		return in.TryKubectl(nil, "auth", "can-i", "update", "validatingwebhookconfigurations", account) == nil
+	}
+	in.settings = []string{"--set=rbac=trim"}
+	in.release(vendor)
+	if !mayRewrite() {
+		in.t.Fatal("the vendor's install has no right to trim")
+	}
+	in.expectNoFailure("forward and a renewal", func() {
+		in.release(stage1, stage2, plain)
+		in.renew(false)
+		in.release(plain)
+		in.expectLeafServed()
+	})
+	if mayRewrite() {
+		in.t.Error("the server may still rewrite webhook configurations")
+	}
+}
+
 // oneStep goes straight to the plain output, which must not fail calls for ever.
 // Whether it fails any is a race with cainjector, except where verification begins before the pods have rolled.
 func oneStep(in *install) {

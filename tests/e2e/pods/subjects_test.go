@@ -28,6 +28,8 @@ type subject struct {
 	alone bool
 	// unverified is for an APIService that starts with insecureSkipTLSVerify and a made-up pair.
 	unverified bool
+	// rotator is the ServiceAccount whose rights `rbac: trim` is tried on, if any.
+	rotator string
 }
 
 // program is what the containers of an image run, by its name on PATH and its path in the image.
@@ -58,6 +60,7 @@ var subjects = []subject{
 	{
 		name:      "jobset",
 		namespace: "jobset-system",
+		rotator:   "jobset-controller-manager",
 		programs:  []program{{"us-central1-docker.pkg.dev/k8s-staging-images/jobset/jobset", "jobset", "/manager"}},
 		input:     kustomization(".", "sigs.k8s.io/jobset", "config/default"),
 		// It passes through the mutating webhook first, which fails closed too.
