@@ -43,6 +43,11 @@ impl Source {
         Error::at(format!("{}:{}", self.name, self.stream.line(offset).0), cause)
     }
 
+    /// Whether SOPS has signed the file. The MAC covers every document and each plain value.
+    pub fn has_sops_mac(&self) -> bool {
+        self.stream.roots().any(|root| root["sops"].get("mac").is_some())
+    }
+
     pub fn error(&self, node: &Node, cause: impl std::fmt::Display) -> Error {
         self.error_at(node.span().unwrap_or_default().start, cause)
     }

@@ -141,6 +141,22 @@ pub enum View {
     Json,
 }
 
+impl Cli {
+    /// The files and directories that the command reads.
+    pub fn paths(&self) -> &[PathBuf] {
+        use Command::{Check, Graph, Overlay, Render};
+        match &self.command {
+            Some(
+                Render { input, .. }
+                | Check { input, .. }
+                | Overlay { input, .. }
+                | Graph { input, .. },
+            ) => &input.paths,
+            _ => &[],
+        }
+    }
+}
+
 impl Options {
     /// The least severity that is printed.
     pub fn least(&self) -> Severity {

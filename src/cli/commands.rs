@@ -1,5 +1,6 @@
 //! Runs the command that the arguments name: reads its input, calls the pipeline and writes files.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +11,8 @@ use super::args::{Build, Cli, Command, Options, View};
 use super::job::Settings;
 use super::terminal;
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{self, Input};
+use crate::output::journal::{self, Recovery};
 use crate::output::redact::Redactor;
 use crate::output::report::{GraphFormat, Messages, ReportFormat, printable};
 use crate::output::{commit, files};
@@ -128,6 +130,7 @@ fn render<'a>(
         }
         _ => None,
     };
+    let recovered = recover(paths, destination)?;
     let mut input = read(paths, skip, redactor)?;
     if destination == Destination::InPlace && !input.is_on_disk() {
         return Err(Error::new("--in-place needs files or directories, not stdin"));
@@ -144,7 +147,37 @@ fn render<'a>(
         None => pipeline::render(&settings.job(input)?, destination, explains, redactor)?,
     };
     write(&mut output)?;
-    Ok(output)
+    Ok(Output { messages: recovered + output.messages, ..output })
+}
+
+/// Deals with what a run that was killed has left where this one writes.
+fn recover(paths: &[PathBuf], destination: Destination) -> Result<Messages> {
+    let mut directories = Vec::new();
+    match destination {
+        Destination::Component(directory) => directories.push(directory.into()),
+        Destination::InPlace => {
+            for path in paths {
+                match path.is_dir() {
+                    true => directories.extend(input::read::directories(path)?),
+                    false => directories.push(journal::directory_of(path).into()),
+                }
+            }
+        }
+        _ => {}
+    }
+    let directories: BTreeSet<_> =
+        directories.iter().flat_map(|path: &PathBuf| path.canonicalize()).collect();
+    match journal::recover(&Vec::from_iter(directories))? {
+        None => Ok(Messages::default()),
+        Some(Recovery::Finished) => {
+            Ok(Messages::info("finished the changes of a run that was killed\n"))
+        }
+        Some(Recovery::Abandoned(path)) => Err(Error::at(
+            path.display(),
+            "a run was killed while it wrote, and this file has changed since, so the rest of that \
+             run was dropped; see that the tree is whole, and run certwire again",
+        )),
+    }
 }
 
 /// Writes the output's files, and adds a line of message for each.

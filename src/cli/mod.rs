@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod job;
+mod report_file;
 mod terminal;
 
 use std::ffi::OsString;
@@ -29,6 +30,10 @@ pub fn main() -> ExitCode {
         }
     };
     let mut terminal = Terminal::new(&cli);
+    if let Err(error) = report_file::check(&cli) {
+        terminal.error(&error);
+        return CANNOT_RUN.into();
+    }
     let printed = match commands::run(&cli, &mut terminal.redactor) {
         Ok(output) => terminal.print(&output).map(|()| u8::from(output.failed)),
         Err(error) => terminal.fail(&error).map(|()| CANNOT_RUN),

@@ -1,5 +1,6 @@
 //! Reads standard input, files and directories, within the limit on size.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -40,6 +41,30 @@ fn limited(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
 /// The YAML and JSON files below `root` that are neither hidden nor ignored by Git, in order.
 /// Links to directories are not followed.
 pub fn walk(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let mut files = entries(root, skip)?;
+    // A link that leads nowhere is listed, so that reading it says why. Pipes and devices are not.
+    files.retain(|path| {
+        is_named_like_manifest(path) && fs::metadata(path).ok().is_none_or(|found| found.is_file())
+    });
+    Ok(files)
+}
+
+/// `root`, and the directories that [`walk`] enters below it.
+pub fn directories(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut all = entries(root, None)?;
+    all.retain(|path| path == root || (path.is_dir() && !path.is_symlink()));
+    Ok(all)
+}
+
+pub fn is_named_like_manifest(path: &Path) -> bool {
+    let is_known = |extension: &OsStr| {
+        ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    };
+    path.extension().is_some_and(is_known)
+        || path.file_name().is_some_and(|name| is_kustomization_file(&name.to_string_lossy()))
+}
+
+fn entries(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
     let skip = skip.and_then(|path| path.canonicalize().ok());
     let enter = move |entry: &ignore::DirEntry| {
         let directory = entry.file_type().is_some_and(|kind| kind.is_dir());
@@ -55,25 +80,16 @@ pub fn walk(root: &Path, skip: Option<&Path>) -> Result<Vec<PathBuf>> {
         root.canonicalize().is_ok_and(|root| root.ancestors().any(|top| top.join(".git").exists()));
     let mut walk = ignore::WalkBuilder::new(root);
     walk.standard_filters(false).git_ignore(true).require_git(in_git).parents(in_git);
-    let mut files = Vec::new();
+    let mut paths = Vec::new();
     for entry in walk.sort_by_file_name(Ord::cmp).filter_entry(enter).build() {
-        let entry = match entry {
-            Ok(entry) => entry,
+        match entry {
+            Ok(entry) => paths.push(entry.into_path()),
             Err(cause) if cause.is_io() => return Err(Error::new(cause.to_string())),
             // Git, too, passes over a pattern that it cannot read.
-            Err(_) => continue,
-        };
-        let path = entry.path();
-        let manifest = path.extension().is_some_and(|extension| {
-            ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        }) || is_kustomization_file(&entry.file_name().to_string_lossy());
-        // A link that leads nowhere is listed, so that reading it says why. Pipes and devices are
-        // not.
-        if manifest && fs::metadata(path).ok().is_none_or(|metadata| metadata.is_file()) {
-            files.push(entry.into_path());
+            Err(_) => {}
         }
     }
-    Ok(files)
+    Ok(paths)
 }
 
 /// Every file below `root` but Git's own, or `root` itself if it is a file.

@@ -1,6 +1,6 @@
 //! The sources that a command was given, and the objects in them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,6 +27,8 @@ pub struct Input {
     /// kustomization turns out to use it as a patch or a generator's input.
     faulty: Vec<(String, Error)>,
     seen: HashSet<PathBuf>,
+    /// By the real path of a file, a link that leads to it.
+    links: HashMap<PathBuf, String>,
     /// The paths of a ResourceList's items.
     listed_paths: HashSet<String>,
 }
@@ -55,6 +57,7 @@ impl Input {
         let stdin = paths.is_empty() || paths.iter().any(|path| path.as_os_str() == "-");
         let mut input = if stdin { Self::from_stdin(read::stdin()?)? } else { Self::default() };
         for path in paths.iter().filter(|path| path.as_os_str() != "-") {
+            input.note_link(path);
             if path.is_dir() {
                 let root = path.canonicalize().map_err(|cause| Error::at(path.display(), cause))?;
                 read::walk(path, skip)?.iter().try_for_each(|file| input.add_found(file, &root))?;
@@ -90,7 +93,7 @@ impl Input {
     pub fn select(&self, indexes: impl Iterator<Item = usize>, context: Context) -> Self {
         let (sources, roles) =
             indexes.map(|index| (Arc::clone(&self.sources[index]), self.roles[index])).unzip();
-        Self { sources, roles, context, ..Self::default() }
+        Self { sources, roles, context, links: self.links.clone(), ..Self::default() }
     }
 
     /// The files that look like manifests and cannot be read.
@@ -112,6 +115,23 @@ impl Input {
             .try_for_each(|path| self.add_found(path, Path::new("")))
     }
 
+    fn note_link(&mut self, path: &Path) {
+        let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+        self.links.extend(target.map(|target| (target, clean_path(&path.to_string_lossy()))));
+    }
+
+    /// Why no object of `source` may be removed, which could leave a link leading nowhere.
+    fn pin_of(&self, source: &Source) -> Option<Caveat> {
+        let target =
+            (!self.links.is_empty()).then(|| Path::new(&source.name).canonicalize().ok())??;
+        let reason = format!(
+            "{} is a symbolic link to {}, and may need what would go",
+            self.links.get(&target)?,
+            source.name
+        );
+        Some(Caveat::new(reason, "replace the link with a copy, or delete it"))
+    }
+
     fn is_new(&mut self, path: &Path) -> bool {
         self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.into()))
     }
@@ -123,6 +143,7 @@ impl Input {
 
     fn add_found(&mut self, path: &Path, root: &Path) -> Result<()> {
         let linked = path.is_symlink();
+        self.note_link(path);
         if (linked && path.canonicalize().is_ok_and(|target| target.starts_with(root)))
             || !self.is_new(path)
         {
@@ -176,7 +197,16 @@ impl Input {
         }
         let mut objects = Vec::new();
         for (index, (source, &role)) in self.sources.iter().zip(&self.roles).enumerate() {
+            let (pin, has_mac) =
+                (self.pin_of(source).filter(|_| writing), writing && source.has_sops_mac());
             for mut object in objects_in(source, index)? {
+                object.pinned.clone_from(&pin);
+                if has_mac {
+                    object.caveat = Some(Caveat::new(
+                        format!("{} has a SOPS MAC, which any edit would break", source.name),
+                        "decrypt it, run certwire, and encrypt it again",
+                    ));
+                }
                 object.file = if role == Role::Stdin { None } else { Some(&source.name) };
                 if role == Role::Linked && writing {
                     object.caveat = Some(Caveat::new(

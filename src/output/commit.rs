@@ -4,22 +4,37 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use tempfile::{Builder, TempPath};
+use tempfile::TempPath;
 
 use super::files::FileChange;
+use super::journal::{self, Journal};
+use super::signals;
 use crate::error::{Error, Result};
 
 pub fn write_all(changes: &[FileChange]) -> Result<()> {
+    if changes.is_empty() {
+        return Ok(());
+    }
+    signals::held(|| commit(changes)).map_err(|cause| Error::new(cause.to_string()))?
+}
+
+fn commit(changes: &[FileChange]) -> Result<()> {
     let failed = |change: &FileChange, cause| {
         Error::at(change.path.display(), format!("{cause}; no file was changed"))
     };
+    // New files come first and deletions last, so that a kustomization never lists a missing one.
+    let mut ordered: Vec<_> = changes.iter().collect();
+    ordered.sort_by_key(|change| (change.new.is_none(), change.path.exists()));
     // All temporary files are written before any is renamed, so a full disk changes nothing.
-    let mut staged = Vec::new();
-    for change in changes {
-        staged.push(stage(change).map_err(|cause| failed(change, cause))?);
+    let (mut staged, mut journal) = (Vec::new(), Journal::default());
+    for change in &ordered {
+        let files = stage(change).map_err(|cause| failed(change, cause))?;
+        journal.add(&change.path, files.new.as_deref()).map_err(|cause| failed(change, cause))?;
+        staged.push(files);
     }
+    let _journal_files = journal.write().map_err(|cause| failed(ordered[0], cause))?;
     let mut done = Vec::new();
-    for (change, Staged { new, backup }) in changes.iter().zip(staged) {
+    for (change, Staged { new, backup }) in ordered.into_iter().zip(staged) {
         let swapped = match new {
             Some(new) => new.persist(&change.path).map_err(|failure| failure.error),
             None => fs::remove_file(&change.path),
@@ -45,15 +60,16 @@ struct Staged {
 
 fn stage(change: &FileChange) -> io::Result<Staged> {
     let path = &change.path;
-    let directory =
-        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let directory = journal::directory_of(path);
     let old = path.symlink_metadata().ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is not a regular file, and is never written through"));
     }
+    if change.old.as_ref().is_some_and(|old| old.has_sops_mac()) {
+        return Err(io::Error::other("it has a SOPS MAC, which any edit would break"));
+    }
     fs::create_dir_all(directory)?;
-    let mut builder = Builder::new();
-    builder.prefix(".certwire-");
+    let mut builder = journal::temporary();
     let link = |backup: &Path| {
         fs::hard_link(path, backup).or_else(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => Err(cause),

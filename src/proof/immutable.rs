@@ -59,6 +59,9 @@ fn refused_edit(object: &Object, draft: &Node) -> Option<Obstacle> {
         {
             (&object.node["immutable"], "is immutable", "drop `immutable`, and give it a new name")
         }
+        _ if object.node["sops"].get("mac").is_some() => {
+            (&object.node["sops"], "has a SOPS MAC", "decrypt it before certwire runs")
+        }
         Kind::Job | Kind::Pod if changes(&["spec"]) && !is_recreated(object) => (
             object.spec(),
             "has a `spec` that cannot change once it is live",

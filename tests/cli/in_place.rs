@@ -148,6 +148,34 @@ fn an_error_or_strict_writes_nothing() {
     );
 }
 
+#[test]
+fn a_file_with_a_sops_mac_is_not_edited() {
+    const MAC: &str = "sops: {mac: 'ENC[AES256_GCM,data:x]'}\n";
+    let other =
+        format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a, namespace: shop}}\n{MAC}");
+    is_left(&repo(&[("app/webhook.yaml", &WEBHOOK.and(&other))]), &["webhook.yaml has a SOPS MAC"]);
+    crate::run::declined(&(base() + MAC), "", &["has a SOPS MAC"]);
+}
+
+#[test]
+fn a_bad_report_path_fails_before_anything_is_written() {
+    let repo = repo(&[("ca.key", &rcgen::KeyPair::generate().unwrap().serialize_pem())]);
+    let before = repo.files();
+    for (path, cause) in [
+        ("missing/report.txt", "missing/report.txt: "),
+        ("app", "it is a directory"),
+        ("app/../app/webhook.yaml", "it is an input"),
+        ("ca.key", "it is an input"),
+    ] {
+        repo.run(&["render", "--in-place", "--report", path, "app"]).refuses(&[cause]);
+        assert_eq!(repo.files(), before);
+    }
+    for _ in 0..2 {
+        let args = ["render", "--in-place", "--report-format=json", "--report=report.json", "."];
+        assert_eq!(repo.run(&args).status, 0);
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{PermissionsExt, symlink};
@@ -177,6 +205,33 @@ mod unix {
         assert_eq!(outside.read("webhook.yaml"), WEBHOOK);
         symlink("self.yaml", repo.0.path().join("self.yaml")).unwrap();
         repo.in_place().refuses(&["self.yaml"]);
+    }
+
+    #[test]
+    fn a_links_target_is_not_deleted() {
+        let repo = repo(&[]);
+        symlink("app/setup.yaml", repo.0.path().join("jobs.yaml")).unwrap();
+        is_left(&repo, &["jobs.yaml is a symbolic link to app/setup.yaml"]);
+    }
+
+    #[test]
+    fn a_line_break_in_a_name_stays_text() {
+        let run = Repo::new(&[("a\n::error::b.yaml", &base())]).in_place();
+        assert!(!run.says(&["wrote a\\n::error::b.yaml"]).stderr.contains("\n::error"));
+    }
+
+    #[test]
+    fn the_next_run_removes_what_a_killed_one_left() {
+        let files = [("app/webhook.yaml", &*format!("{WEBHOOK}{}", "# padding\n".repeat(2000)))];
+        let (killed, whole) = (repo(&files), repo(&files));
+        // The kernel ends a process that writes past this limit.
+        let script = "ulimit -c 0; ulimit -f 8; exec \"$0\" render --in-place .";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_certwire")]).current_dir(killed.0.path());
+        assert_eq!(shell.output().unwrap().status.code(), None);
+        assert!(killed.files().len() > whole.files().len());
+        assert_eq!([killed.in_place().status, whole.in_place().status], [0, 0]);
+        assert_eq!(killed.files(), whole.files());
     }
 
     #[test]

@@ -107,6 +107,10 @@ fn draft(worktree: &Worktree, tasks: &[Task]) -> std::result::Result<Worktree, (
             let file = worktree.paths.shown(edit.file());
             return Err((task, format!("{file} is a link, or lies outside the given paths")));
         }
+        if worktree.source(edit.file()).is_ok_and(|source| source.has_sops_mac()) {
+            let file = worktree.paths.shown(edit.file());
+            return Err((task, format!("{file} has a SOPS MAC, which any edit would break")));
+        }
         edit.apply(&mut draft).map_err(|error| (task, error.to_string()))?;
     }
     Ok(draft)
