@@ -15,6 +15,9 @@ var (
 
 // Record keeps a measurement under the name of its test.
 func Record(t *testing.T, format string, args ...any) {
+	t.Helper()
+	// A run that is cut short prints no table.
+	t.Logf(format, args...)
 	mu.Lock()
 	defer mu.Unlock()
 	lines = append(lines, fmt.Sprintf("%-62s %s", t.Name(), fmt.Sprintf(format, args...)))

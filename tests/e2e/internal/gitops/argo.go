@@ -28,7 +28,9 @@ func syncAsArgo(t testing.TB, c *cluster.Cluster, release, dropped manifest.Obje
 		if len(objects) == 0 {
 			return nil
 		}
-		return c.TryKubectl(objects.Stream(t), append([]string{"apply", "--field-manager=argocd-controller", "--filename=-"}, flags...)...)
+		// To validate, kubectl would download the schemas for each object, which takes longer than all else.
+		command := []string{"apply", "--field-manager=argocd-controller", "--validate=false", "--filename=-"}
+		return c.TryKubectl(objects.Stream(t), append(command, flags...)...)
 	}
 	if err := apply(release.Without(serverSide)); err != nil {
 		return err
