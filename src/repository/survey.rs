@@ -17,7 +17,7 @@ use super::unit::{Unit, UnitKind};
 use super::worktree::Worktree;
 use crate::config;
 use crate::input::kustomization::{LISTS, join};
-use crate::input::{Input, Role, is_kustomization_file};
+use crate::input::{Input, Role, is_kustomization_file, read};
 use crate::k8s::Kind;
 use crate::path::parent_dir;
 use crate::yaml::Node;
@@ -104,7 +104,9 @@ impl Survey {
             configurations,
             defining: definitions.iter().filter_map(Item::file).map(String::from).collect(),
             claims: HashMap::new(),
-            renamers: definitions.iter().flat_map(renamers).collect(),
+            renamers: (definitions.iter().flat_map(renamers))
+                .chain(input.faulty_names().filter_map(unreadable_renamer))
+                .collect(),
             api_versions: input
                 .sources
                 .iter()
@@ -212,6 +214,15 @@ fn renamers(definition: &Item) -> Vec<(String, GlobMatcher)> {
         Some((name, glob.filter(|_| !path.is_empty())?.compile_matcher()))
     };
     places(definition).iter().filter(renames).filter_map(pattern).collect()
+}
+
+/// A definition in a file that does not parse may deploy anything, under any name.
+fn unreadable_renamer(file: &String) -> Option<(String, GlobMatcher)> {
+    let bytes = read::file(file.as_ref()).ok()?;
+    let mentions = |group: &str| memchr::memmem::find(&bytes, group.as_bytes()).is_some();
+    let everything = GlobBuilder::new("**").build().ok()?.compile_matcher();
+    (mentions("kustomize.toolkit.fluxcd.io") || mentions("argoproj.io/v1alpha1"))
+        .then(|| (format!("a definition in {file}"), everything))
 }
 
 /// The API versions that a cluster must serve for `node`, or comes to serve through it.

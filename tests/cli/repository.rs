@@ -166,6 +166,8 @@ fn names_that_a_layer_would_change_are_never_written() {
         &app(&[("cluster/apps.yaml", &flux("./${name}", "targetNamespace: prod"))]),
         "other names",
     );
+    let broken = flux("./app", "targetNamespace: prod").swap("\nspec", "\n\tspec");
+    is_left(&app(&[("cluster/apps.yaml", &broken)]), "a definition in cluster/apps.yaml");
     let two = ["one", "two"].map(|name| flux("./app", &format!("targetNamespace: {name}")));
     is_left(
         &app(&[("one/apps.yaml", &two[0]), ("two/apps.yaml", &two[1])]),
