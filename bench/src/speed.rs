@@ -34,7 +34,9 @@ pub fn run(options: &Options, folder: &Path) -> Result<()> {
     }
     measure("A stream", &stream, &on_stream, options.runs)?;
     measure("A ResourceList", &list, &[ours, yq, kyaml], options.runs)?;
-    measure("A ResourceList in JSON", &json, &[ours, yq], options.runs)?;
+    // Read as YAML, one large JSON document takes yq minutes.
+    let yq_json = ("`yq -p json -o json .`", &["yq", "-p", "json", "-o", "json", "."][..]);
+    measure("A ResourceList in JSON", &json, &[ours, yq_json], options.runs)?;
     measure("A small install", &small, &[ours, yq, kyaml], 10 * options.runs)
 }
 
