@@ -1,4 +1,4 @@
-//! Small installs, put together from testdata/check, and certwire run on them.
+//! Small installs, put together from testdata/parts/library, and certwire run on them.
 
 use std::fs;
 use std::path::Path;
@@ -6,9 +6,10 @@ use std::process::Output;
 
 use serde_json::{Value, json};
 
+use crate::support::builder::Builder;
 use crate::support::{assert_file, command};
 
-const TESTDATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/check");
+const TESTDATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/testdata");
 
 pub const INJECT: &str = "cert-manager.io/inject-ca-from: library/serving";
 pub const SERVICE: &str = "service: {namespace: library, name: desk}";
@@ -35,13 +36,13 @@ impl Install {
         parts.iter().fold(Self::default(), |install, part| install.and(part))
     }
 
-    /// Adds a file of testdata/check.
+    /// Adds a file of testdata/parts/library.
     pub fn and(self, part: &str) -> Self {
-        self.plus(fs::read_to_string(format!("{TESTDATA}/{part}.yaml")).unwrap().trim_end())
+        self.plus(fs::read_to_string(format!("{TESTDATA}/parts/library/{part}.yaml")).unwrap().trim_end())
     }
 
     pub fn plus(self, document: impl std::fmt::Display) -> Self {
-        Self { text: format!("{}---\n{document}\n", self.text), ..self }
+        Self { text: self.text.and(&format!("{document}\n")), ..self }
     }
 
     /// Adds an object in the install's namespace.
@@ -68,19 +69,14 @@ impl Install {
         )
     }
 
-    /// Replaces text that must be there.
     #[track_caller]
     pub fn with(self, old: &str, new: &str) -> Self {
-        assert!(self.text.contains(old), "no `{old}` in:\n{}", self.text);
-        Self { text: self.text.replace(old, new), ..self }
+        Self { text: self.text.swap(old, new), ..self }
     }
 
-    /// Adds a line after the one that has `anchor`, starting in the same column.
     #[track_caller]
     pub fn after(self, anchor: &str, line: &str) -> Self {
-        let found = self.text.lines().find(|it| it.contains(anchor)).unwrap().to_owned();
-        let indent = " ".repeat(found.find(anchor).unwrap());
-        self.with(&format!("{found}\n"), &format!("{found}\n{indent}{line}\n"))
+        Self { text: self.text.after(anchor, line), ..self }
     }
 
     pub fn annotating(self, name: &str, annotations: &str) -> Self {
@@ -156,5 +152,5 @@ impl Install {
 
 #[track_caller]
 pub fn assert_golden(name: &str, actual: &str) {
-    assert_file(&Path::new(TESTDATA).join("expected").join(name), actual);
+    assert_file(&Path::new(TESTDATA).join("check").join(name), actual);
 }

@@ -3,9 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 
-pub const SERVER: &str = include_str!("fixtures/server.yaml");
-pub const WEBHOOK: &str = include_str!("fixtures/webhook.yaml");
-pub const SELF_SIGNED: &str = include_str!("fixtures/self-signed.yaml");
+pub use crate::support::builder::Builder;
+
+pub const SERVER: &str = include_str!("../../testdata/parts/shop/server.yaml");
+pub const WEBHOOK: &str = include_str!("../../testdata/parts/shop/webhook.yaml");
+pub const SELF_SIGNED: &str = include_str!("../../testdata/parts/shop/self-signed.yaml");
 pub const FLAGS: &str = "[--tls-cert-file=/tls/tls.crt, --tls-private-key-file=/tls/tls.key]";
 pub const DEFAULT_DIR: &str = "/tmp/k8s-webhook-server/serving-certs";
 pub const CLIENT: &str = "    service: {name: hook, namespace: shop}\n";
@@ -17,26 +19,23 @@ pub const PLACEHOLDER: &str =
 pub const API_SERVICE: &str = "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1.shop.example.com}\n\
     spec:\n  service: {name: hook, namespace: shop}\n  insecureSkipTLSVerify: true\n";
 
-pub trait Text {
-    /// Replaces text that must be there.
-    fn swap(&self, from: &str, to: &str) -> String;
-    /// Appends a document.
-    fn and(&self, document: &str) -> String;
+/// Edits to the parts below.
+pub trait Text: AsRef<str> {
     fn args(&self, args: &str) -> String {
-        self.swap(FLAGS, args)
+        self.as_ref().swap(FLAGS, args)
     }
     fn mounted_at(&self, path: &str) -> String {
-        self.swap("mountPath: /tls}", &format!("mountPath: {path}}}"))
+        self.as_ref().swap("mountPath: /tls}", &format!("mountPath: {path}}}"))
     }
     /// Without the Secret's mount and volume.
     fn unmounted(&self) -> String {
-        self.swap("        volumeMounts:\n        - {name: tls, mountPath: /tls}\n      volumes:\n      - name: tls\n        secret:\n          secretName: hook-cert\n", "")
+        self.as_ref().swap("        volumeMounts:\n        - {name: tls, mountPath: /tls}\n      volumes:\n      - name: tls\n        secret:\n          secretName: hook-cert\n", "")
     }
     fn bundle(&self, bundle: &str) -> String {
-        self.swap(CLIENT, &format!("{CLIENT}    caBundle: {bundle}\n"))
+        self.as_ref().after(CLIENT.trim(), &format!("caBundle: {bundle}"))
     }
     fn injected(&self, source: &str) -> String {
-        self.swap(
+        self.as_ref().swap(
             "  name: shop\n",
             &format!(
                 "  name: shop\n  annotations:\n    cert-manager.io/inject-ca-from: {source}\n"
@@ -45,17 +44,7 @@ pub trait Text {
     }
 }
 
-impl Text for str {
-    #[track_caller]
-    fn swap(&self, from: &str, to: &str) -> String {
-        assert!(self.contains(from), "no {from:?} in the fixture");
-        self.replace(from, to)
-    }
-
-    fn and(&self, document: &str) -> String {
-        format!("{self}---\n{document}")
-    }
-}
+impl Text for str {}
 
 /// A webhook whose mounted Secret nothing makes.
 pub fn base() -> String {

@@ -1,4 +1,6 @@
-//! What the test suites share: starting certwire, and comparing with a committed file.
+//! What the test suites share: building an install, starting certwire, and comparing with a committed file.
+
+pub mod builder;
 
 use std::io::Write;
 use std::path::Path;
