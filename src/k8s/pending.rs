@@ -6,7 +6,7 @@
 use super::certificate::Certificate;
 use super::secret::Part;
 
-const STATE: &str = "certwire.dev/cutover";
+pub const STATE: &str = "certwire.dev/cutover";
 const OLD_SECRET: &str = "certwire.dev/old-secret";
 const OLD_KEYS: &str = "certwire.dev/old-keys";
 const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";

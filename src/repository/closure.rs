@@ -52,7 +52,7 @@ pub struct Closure {
     pub files: BTreeSet<String>,
     /// The files whose objects are installed.
     pub resources: BTreeSet<String>,
-    /// The remote bases and Helm charts, which only a build can read.
+    /// The remote bases and Helm charts, which only a build can read, and what is missing.
     pub unread: BTreeSet<String>,
     pub uses_helm: bool,
     /// The files that run certwire as a transformer.
@@ -116,6 +116,9 @@ impl Walk<'_> {
             return;
         }
         self.file(directory, entry);
+        if !self.worktree.is_file(&path) {
+            self.closure.unread.insert(format!("{entry}, which is missing"));
+        }
         let Some(user) = user else {
             self.closure.resources.extend(self.closure.files.get(&path).cloned());
             return;

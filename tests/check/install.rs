@@ -38,7 +38,9 @@ impl Install {
 
     /// Adds a file of testdata/parts/library.
     pub fn and(self, part: &str) -> Self {
-        self.plus(fs::read_to_string(format!("{TESTDATA}/parts/library/{part}.yaml")).unwrap().trim_end())
+        self.plus(
+            fs::read_to_string(format!("{TESTDATA}/parts/library/{part}.yaml")).unwrap().trim_end(),
+        )
     }
 
     pub fn plus(self, document: impl std::fmt::Display) -> Self {

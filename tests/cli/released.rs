@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rcgen::{BasicConstraints, CertificateParams, IsCa, KeyPair};
 use serde_json::json;
 
-use crate::install::{base, encode, Builder};
+use crate::install::{Builder, base, encode};
 use crate::run::{Repo, Run, certwire_in, objects};
 
 fn directory() -> PathBuf {

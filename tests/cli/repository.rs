@@ -241,3 +241,9 @@ fn overlay_diff_shows_a_stale_component() {
         stale.stdout
     );
 }
+
+#[test]
+fn a_listed_file_that_is_missing_is_no_all_clear() {
+    let repo = app(&[("app/kustomization.yaml", "resources: [all.yaml, gone.yaml]\n")]);
+    assert!(repo.run(&["check", "."]).stdout.contains("examined only in part"));
+}

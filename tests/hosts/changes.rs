@@ -206,6 +206,8 @@ fn a_cut_over_is_staged_with_post_renderers_and_stays_with_them() {
     workspace.render();
     assert!(!workspace.read("releases/harbour.yaml").contains("certManager"));
     assert_eq!(Cluster::build(&workspace, "one").wired(), ["docks/ferry", "docks/harbour"]);
+    // Staging a later install does not take these back.
+    workspace.certwire("render --diff --build --set cutover=1 .").exits(0);
 }
 
 #[test]

@@ -9,8 +9,9 @@ use super::attempt::{Attempt, Attempts, Expected, Subject};
 use super::edit::{Edit, Site};
 use super::goal::{self, Goal};
 use super::{kustomization, release};
+use crate::config::Config;
 use crate::error::Result;
-use crate::k8s::{Kind, PROVIDER_ANNOTATION};
+use crate::k8s::{Kind, PROVIDER_ANNOTATION, pending};
 use crate::output::delta::Delta;
 use crate::output::files::FileChange;
 use crate::output::redact::Redactor;
@@ -52,9 +53,21 @@ pub fn settle(
     redactor: &mut Redactor,
 ) -> Result<Settled> {
     let mut units = repository.units(Mode::BuildBare(builder), redactor)?;
-    let goals = repository.each(&mut units, |unit, job| Goal::new(job, &unit.items, explains))?;
     let current = repository.units_in(&repository.worktree, Mode::Build(builder));
-    let trial = Trial { repository, units: &units, current: by_id(&current) };
+    let current = by_id(&current);
+    let goals = repository.each(&mut units, |unit, job| {
+        let is_past = || current.get(&*unit.id).is_some_and(|now| is_cut_over(unit, now));
+        if job.config.cutover.is_some() && is_past() {
+            let config = Config { cutover: None, ..job.config.clone() };
+            return Goal::new(
+                &repository.configure.prepare(job.input, config)?,
+                &unit.items,
+                explains,
+            );
+        }
+        Goal::new(job, &unit.items, explains)
+    })?;
+    let trial = Trial { repository, units: &units, current };
     let tasks = goals.into_par_iter().with_max_len(1).map(|(index, goal)| {
         let attempts = trial.attempts(Subject {
             repository,
@@ -86,6 +99,18 @@ pub fn settle(
     let accounts =
         tasks.into_iter().map(|task| (task.index, account(&repository.worktree, task))).collect();
     Ok(Settled { changes: changes(&repository.worktree, &draft), accounts, units })
+}
+
+/// Whether what certwire generated for an install has taken it through its last stage. A stage
+/// that is set for its neighbours must not take it back. `bare` is built without that, `now` with.
+fn is_cut_over(bare: &Unit, now: &Unit) -> bool {
+    own_certificates(now).count() > own_certificates(bare).count()
+        && own_certificates(now).all(|item| item.annotation(pending::STATE).is_none())
+}
+
+fn own_certificates(unit: &Unit) -> impl Iterator<Item = &Item> {
+    let certificates = unit.items.iter().filter(|item| item.kind() == Kind::Certificate);
+    certificates.filter(|item| item.annotation(PROVIDER_ANNOTATION).is_some())
 }
 
 fn by_id(units: &[Unit]) -> HashMap<&str, &Unit> {
@@ -233,10 +258,7 @@ impl Trial<'_> {
     }
 
     fn would_unwire(&self, unit: &Unit, delta: &Delta) -> bool {
-        let is_own = |item: &&Item| {
-            item.kind() == Kind::Certificate && item.annotation(PROVIDER_ANNOTATION).is_some()
-        };
-        let count = |unit: &Unit| unit.items.iter().filter(is_own).count();
+        let count = |unit: &Unit| own_certificates(unit).count();
         let added = delta
             .additions
             .iter()
