@@ -14,6 +14,9 @@ pub const INDEX: [&str; 2] = ["internal.config.kubernetes.io/index", "config.kub
 /// Only kpt sets these.
 pub const KPT: [&str; 2] =
     ["internal.config.kubernetes.io/seqindent", "internal.config.kubernetes.io/package-path"];
+/// kpt sets one of these, by its version, on the items of a step that has selectors or exclusions.
+const SELECTED: [&str; 2] =
+    ["internal.config.k8s.io/kpt-resource-id", "internal.config.kubernetes.io/kpt-resource-id"];
 
 /// The ResourceList and its document's index, if that is what the input is.
 pub fn root(sources: &[Arc<Source>]) -> Option<(usize, &Node)> {
@@ -47,9 +50,18 @@ pub(super) fn paths(sources: &[Arc<Source>]) -> HashSet<String> {
 
 /// kpt prints results itself, so they would show twice on stderr.
 pub fn host_prints_results(sources: &[Arc<Source>]) -> bool {
+    has_annotation(sources, &KPT)
+}
+
+/// Whether kpt may have kept some of the package's objects back.
+pub fn is_selection(sources: &[Arc<Source>]) -> bool {
+    has_annotation(sources, &SELECTED)
+}
+
+fn has_annotation(sources: &[Arc<Source>], keys: &[&str]) -> bool {
     items(sources)
         .iter()
-        .any(|item| KPT.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
+        .any(|item| keys.iter().any(|key| item["metadata"]["annotations"].get(key).is_some()))
 }
 
 /// Sets each object's file from its annotations. Fails if the list has no `items`, or holds only

@@ -9,12 +9,13 @@ use crate::k8s::{Install, Origin};
 use crate::plan::{Addition, Plan, annotate};
 use crate::yaml::{Node, Pieces};
 
+/// `results` is given the plan once each new object has its file.
 pub fn render(
     input: &Input,
     tree: &Tree,
     install: &Install,
     mut plan: Plan,
-    results: Vec<Node>,
+    results: impl FnOnce(&Plan) -> Vec<Node>,
 ) -> Result<Pieces> {
     for (path, additions) in placement::place(input, tree, install, &mut plan).created {
         for (index, Addition { mut node, beside }) in additions.into_iter().enumerate() {
@@ -24,6 +25,7 @@ pub fn render(
             plan.additions.push(Addition { node, beside });
         }
     }
+    let results = results(&plan);
     let mut rewrites = plan.into_rewrites(install, &input.sources);
     if let Some((document, _)) = root(&input.sources).filter(|_| !results.is_empty()) {
         let origin = Origin { source: 0, document, items: Vec::new() };

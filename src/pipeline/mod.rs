@@ -8,6 +8,7 @@ mod job;
 mod output;
 mod render;
 pub mod repository;
+mod selection;
 
 pub use check::{check, graph, inventory};
 pub use job::{CaFiles, Job};

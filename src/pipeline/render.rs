@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::coverage;
 use super::job::{Job, vendor_notices};
 use super::output::{NOT_WRITTEN, Output, Stdout, Writes};
+use super::{coverage, selection};
 use crate::config::Mode;
 use crate::error::Result;
 use crate::input::resource_list;
@@ -12,8 +12,7 @@ use crate::output::files;
 use crate::output::redact::Redactor;
 use crate::output::report::{Locator, Messages};
 use crate::output::{self, component, report, stream};
-use crate::plan::Outcome;
-use crate::plan::overlay_paths;
+use crate::plan::{Outcome, Plan, overlay_paths};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Destination<'a> {
@@ -51,6 +50,11 @@ pub fn render<'a>(
         let redirected = overlay_paths::rewrite(&tree, &install, &job.redirects, &mut outcome.plan);
         outcome.notices.extend(redirected.into_iter().chain(vendor_notices(&tree.vendors)));
     }
+    if resource_list::is_selection(&input.sources) {
+        let warnings = selection::hidden_consumers(&topology);
+        outcome.incomplete |= !warnings.is_empty();
+        outcome.notices.extend(warnings);
+    }
     let Outcome { mut plan, reports, notices, incomplete } = outcome;
     if destination == Destination::Stdout && !is_function {
         // Hosts drop local configuration, but `kubectl apply` would send the CA's key.
@@ -78,8 +82,10 @@ pub fn render<'a>(
     }
     match destination {
         Destination::Stdout if is_function => {
-            let results = report::results(&notices, &findings, locator);
-            let results = results.iter().map(|result| redactor.node(result)).collect();
+            let results = |plan: &Plan| {
+                let results = report::results(&notices, &reports, &findings, plan, locator);
+                results.iter().map(|result| redactor.node(result)).collect()
+            };
             output.stdout =
                 Stdout::Data(output::resource_list::render(input, &tree, &install, plan, results)?);
             if resource_list::host_prints_results(&input.sources) {

@@ -42,7 +42,7 @@ mod switches;
 mod trim;
 mod wiring;
 
-pub use action::{Action, Report};
+pub use action::{Action, Report, Verb};
 pub use advice::plan;
 pub use edits::{Addition, Plan, annotate};
 pub use notice::{Notice, Severity};

@@ -1,6 +1,6 @@
 //! Notices with their places looked up.
 
-use super::escape::{detail, printable};
+use super::escape::printable;
 use super::location::Locator;
 use super::messages::{Entry, Messages};
 use crate::k8s::Install;
@@ -23,11 +23,6 @@ pub fn notices(notices: &[Notice], locator: Locator) -> Messages {
 /// The same for notices that are about no object.
 pub fn general_notices(general: &[Notice]) -> Messages {
     notices(general, Locator { install: &Install::new(Vec::new(), ""), sources: &[] })
-}
-
-/// The lines below a notice's message.
-pub fn details(notice: &Notice, locator: Locator) -> String {
-    labelled(notice, locator).map(|(label, text)| detail(label, &text)).collect()
 }
 
 /// A notice's evidence, then its other details.
