@@ -1,16 +1,20 @@
-# Any image with Rust, a C compiler, a static libc and a `nobody` account will do.
+# Any image with rustup and Debian's packages will do.
 ARG BUILDER=rust:1.95-bookworm
 
 FROM ${BUILDER} AS build
+RUN apt-get update && apt-get install --yes --no-install-recommends musl-tools \
+    && rustup target add "$(uname -m)-unknown-linux-musl"
 WORKDIR /src
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY src src
-RUN cargo rustc --release --locked --bin certwire -- -C target-feature=+crt-static \
-    && cp target/release/certwire /certwire
+RUN cargo build --release --locked --target "$(uname -m)-unknown-linux-musl" \
+    && cp target/*-musl/release/certwire /certwire
 
 FROM scratch
 # kustomize and kpt pass `--user nobody`, by name.
 COPY --from=build /etc/passwd /etc/passwd
+COPY --from=build /usr/share/doc/musl/copyright /licenses/musl
+COPY LICENSE /licenses/certwire
 COPY --from=build /certwire /certwire
 # By number, so that Kubernetes can verify runAsNonRoot.
 USER 65534:65534

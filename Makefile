@@ -1,9 +1,21 @@
+MUSL := $(shell uname -m)-unknown-linux-musl
+STATIC_BINARY := $(CURDIR)/target/$(MUSL)/release/certwire
+
+.PHONY: build static test lint docs test-hosts test-install e2e cluster score bench
+
+# With STATIC=1 every target uses the image's binary, so that one release build serves them all.
+ifdef STATIC
+export CERTWIRE := $(STATIC_BINARY)
+build: static
+else
 export CERTWIRE := $(CURDIR)/target/release/certwire
-
-.PHONY: build test lint docs test-hosts test-install e2e cluster score bench
-
 build:
 	cargo build --release --locked
+endif
+
+static:
+	scripts/tools musl
+	cargo build --release --locked --target $(MUSL)
 
 test:
 	cargo test --locked
@@ -15,8 +27,8 @@ lint:
 docs:
 	UPDATE=1 cargo test --locked
 
-test-hosts: build
-	tests/hosts/run
+test-hosts: static
+	CERTWIRE=$(STATIC_BINARY) tests/hosts/run
 
 test-install:
 	tests/hosts/install

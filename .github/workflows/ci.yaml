@@ -21,9 +21,11 @@ jobs:
         with:
           go-version: stable
           cache-dependency-path: "**/go.sum"
-      - uses: actions/setup-python@v5
+      # scripts/tools installs these only as root, and kpt not at all.
+      - run: sudo apt-get update && sudo apt-get install --yes musl-tools podman runc
+      - uses: google-github-actions/setup-gcloud@v2
         with:
-          python-version: "3.11"
+          install_components: kpt
       # scripts/tools installs kustomize, Helm and the control plane with it.
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2

@@ -12,21 +12,27 @@ jobs:
     strategy:
       matrix:
         include:
-          - {runner: ubuntu-24.04, platform: linux-amd64, flags: -C target-feature=+crt-static}
-          - {runner: ubuntu-24.04-arm, platform: linux-arm64, flags: -C target-feature=+crt-static}
-          - {runner: macos-15, platform: darwin-arm64, flags: ""}
+          - {runner: ubuntu-24.04, platform: linux-amd64, target: x86_64-unknown-linux-musl}
+          - {runner: ubuntu-24.04-arm, platform: linux-arm64, target: aarch64-unknown-linux-musl}
+          - {runner: macos-15, platform: darwin-arm64, target: aarch64-apple-darwin}
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - run: cargo rustc --release --locked --bin certwire -- ${{ matrix.flags }}
+      - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }} && rustup default 1.95
+      - run: mkdir dist && cp LICENSE dist
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install --yes musl-tools
+          cp /usr/share/doc/musl/copyright dist/LICENSE.musl
+      - run: cargo build --release --locked --target ${{ matrix.target }}
+      - run: cp target/${{ matrix.target }}/release/certwire dist
       - name: Try the binary
         run: |
-          test "$(target/release/certwire --version)" = "certwire ${GITHUB_REF_NAME#v}"
-          target/release/certwire render examples/certgen-job/install.yaml | target/release/certwire check -
-      - run: tar -czf "certwire-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" LICENSE -C target/release certwire
+          test "$(dist/certwire --version)" = "certwire ${GITHUB_REF_NAME#v}"
+          dist/certwire render examples/certgen-job/install.yaml | dist/certwire check -
+      - run: tar -czf "certwire-$GITHUB_REF_NAME-${{ matrix.platform }}.tar.gz" -C dist .
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

@@ -1,10 +1,24 @@
-//! Tests with the real kustomize and helm, which must be on `PATH`. `make test-hosts` runs them.
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+//! Tests under the real kustomize, kubectl, kpt, Helm, podman, pre-commit and OpenSSL, which must
+//! be on `PATH`. `make test-hosts` provides them and runs these.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stderr)]
 
 mod argocd;
+mod argocd_example;
 mod changes;
 mod charts;
+mod ci;
 mod cluster;
+mod container;
 mod example;
+mod flux;
+mod fn_run;
 mod guards;
+mod helm;
+mod kpt;
+mod kustomize;
+mod offline;
+mod readmes;
+mod real_installs;
+mod sandbox;
+mod wiring;
 mod workspace;
