@@ -4,7 +4,6 @@ use super::words::quoted;
 use super::{Finding, Place, Rule};
 use crate::k8s::Consumer;
 use crate::k8s::Kind;
-use crate::pki;
 use crate::placeholder;
 use crate::plan::Severity;
 use crate::topology::{Injection, Server};
@@ -62,13 +61,11 @@ fn service(cx: &Context, consumer: &Consumer) -> Option<Finding> {
 }
 
 fn dns_names(cx: &Context, server: &Server) -> Option<Finding> {
-    let (leaf, host) = (server.leaf()?, server.host());
-    let mut names = leaf.dns_names();
-    let written = names.clone().find(|name| placeholder::is_unresolved(name))?;
-    (!names.any(|name| pki::covers(name, &host))).then(|| {
-        let place = Place::spec(&leaf, "dnsNames", "not filled in");
-        finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host)
-    })
+    let host = server.host();
+    let leaf = server.leaf().filter(|leaf| !leaf.covers(&host))?;
+    let written = leaf.dns_names().find(|name| placeholder::is_unresolved(name))?;
+    let place = Place::spec(&leaf, "dnsNames", "not filled in");
+    Some(finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host))
 }
 
 fn finding(cx: &Context, place: Place, effect: &str, written: &str, wanted: &str) -> Finding {
