@@ -1,5 +1,7 @@
-MUSL := $(shell uname -m)-unknown-linux-musl
-STATIC_BINARY := $(CURDIR)/target/$(MUSL)/release/certwire
+# The C library of the static binary: musl, as in the image, or gnu where Rust has no musl target.
+LIBC ?= musl
+TARGET := $(shell uname -m)-unknown-linux-$(LIBC)
+STATIC_BINARY := $(CURDIR)/target/$(TARGET)/release/certwire
 
 .PHONY: build static test lint docs test-hosts test-install e2e cluster score bench
 
@@ -14,8 +16,12 @@ build:
 endif
 
 static:
-	scripts/tools musl
-	cargo build --release --locked --target $(MUSL)
+ifeq ($(LIBC),musl)
+	scripts/tools musl musl-target
+	cargo build --release --locked --target $(TARGET)
+else
+	RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked --target $(TARGET)
+endif
 
 test:
 	cargo test --locked
