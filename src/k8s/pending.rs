@@ -7,6 +7,7 @@ use super::certificate::Certificate;
 use super::secret::Part;
 
 pub const STATE: &str = "certwire.dev/cutover";
+const OLD_MAKER: &str = "certwire.dev/old-maker";
 const OLD_SECRET: &str = "certwire.dev/old-secret";
 const OLD_KEYS: &str = "certwire.dev/old-keys";
 const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";
@@ -15,7 +16,9 @@ const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";
 pub struct Pending<'a> {
     /// The Secret that the pods still serve from.
     pub old_secret: Option<&'a str>,
-    /// What each key of that Secret holds, if the Job or deployer that wrote it is gone.
+    /// A Job or deployer wrote that Secret, and is gone.
+    pub had_bootstrap: bool,
+    /// What each key of that Secret holds, if only that Job or the Secret's blank values showed it.
     pub old_keys: Option<Vec<(Part, &'a str)>>,
     /// The ConfigMaps that only that Job or deployer mounted, so that nothing runs their scripts.
     pub old_config_maps: Vec<&'a str>,
@@ -33,15 +36,17 @@ impl<'a> Pending<'a> {
         };
         Some(Self {
             old_secret: leaf.annotation(OLD_SECRET),
+            had_bootstrap: leaf.annotation(OLD_MAKER).is_some(),
             old_keys: leaf.annotation(OLD_KEYS).map(|list| items(list).filter_map(key).collect()),
             old_config_maps: leaf.annotation(OLD_CONFIG_MAPS).into_iter().flat_map(items).collect(),
         })
     }
 
     /// The annotations of a leaf in this state. One without a value is to be removed.
-    pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 4] {
-        let Some(Self { old_secret, old_keys, old_config_maps }) = pending else {
-            return [STATE, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS].map(|key| (key, None));
+    pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 5] {
+        let Some(Self { old_secret, had_bootstrap, old_keys, old_config_maps }) = pending else {
+            return [STATE, OLD_MAKER, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS]
+                .map(|key| (key, None));
         };
         let keys = old_keys.as_ref().map(|keys| {
             let mut items: Vec<_> =
@@ -51,6 +56,7 @@ impl<'a> Pending<'a> {
         });
         [
             (STATE, Some("pending".into())),
+            (OLD_MAKER, had_bootstrap.then(|| "bootstrap".into())),
             (OLD_SECRET, old_secret.map(String::from)),
             (OLD_KEYS, keys),
             (OLD_CONFIG_MAPS, Some(old_config_maps.join(",")).filter(|list| !list.is_empty())),

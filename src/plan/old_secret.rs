@@ -85,14 +85,20 @@ pub fn record<'r>(
     config_maps.dedup();
     Pending {
         old_secret: first.pair.secret,
+        had_bootstrap: leaf.servers.iter().any(|server| is_made_by_job(server)),
         old_keys: keys.as_ref().map(Names::all),
         old_config_maps: config_maps,
     }
 }
 
-/// The keys of the old Secret, if only the Job that goes in stage 1 shows them.
+/// The keys of the old Secret, if stage 1 takes away what shows them: a Job, or its blank values.
 pub fn keys<'a>(topology: &Topology<'a>, leaf: &Leaf<'_, 'a>) -> Option<Names> {
-    let read = |name| old_keys::of(topology, &leaf.servers, name).ok();
-    (leaf.servers.iter().any(|server| is_made_by_job(server)))
-        .then(|| leaf.servers[0].pair.secret.and_then(read).unwrap_or_default())
+    let first = leaf.servers[0];
+    let name = first.pair.secret?;
+    let shipped = topology.install.get(Kind::Secret, first.namespace, name);
+    let is_lost = leaf.servers.iter().any(|server| is_made_by_job(server))
+        || shipped
+            .is_some_and(|found| secret::is_empty(found) && secret::keys(found).next().is_some())
+        || first.pending().is_some_and(|pending| pending.old_keys.is_some());
+    is_lost.then(|| old_keys::of(topology, &leaf.servers, name).unwrap_or_default())
 }

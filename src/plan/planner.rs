@@ -214,10 +214,9 @@ impl Planner<'_, '_> {
                 self.refused.get(&index).cloned().map_or_else(|| task.run(&mut wiring), Err);
             let Attempt { plan, mut report, involved, has_renamed } = wiring.finish(worked);
             round.renamers.extend(has_renamed.then_some(index));
-            let earlier = task
-                .servers()
-                .iter()
-                .find_map(|server| server.earlier.filter(|_| !server.is_on_cert_manager()));
+            let earlier = task.servers().iter().find_map(|server| {
+                server.earlier.filter(|_| server.is_cut_over() && !server.is_on_cert_manager())
+            });
             if let (Some(obstacle), Some(earlier)) = (&mut report.obstacle, earlier) {
                 obstacle.reason +=
                     &format!(". Applying this takes it off cert-manager, while {earlier} stays");

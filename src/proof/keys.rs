@@ -102,7 +102,8 @@ fn dropped_keys(Move { before, .. }: &Move) -> Vec<String> {
         Maker::Inline(inline) => secret::keys(inline).map(String::from).collect(),
         _ => Vec::new(),
     };
-    let recorded = before.pending().and_then(|pending| pending.old_keys).into_iter().flatten();
+    let recorded = before.pending().filter(|pending| pending.had_bootstrap);
+    let recorded = recorded.and_then(|pending| pending.old_keys).into_iter().flatten();
     let written = written.chain(recorded.map(|(_, key)| key.into()));
     opened.chain(written).chain(inline).filter(|key| !is_issued(key)).collect()
 }

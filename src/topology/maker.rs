@@ -242,7 +242,7 @@ impl<'a> Stages<'_, 'a> {
         if self.bootstraps.iter().any(|bootstrap| bootstrap.role != Role::CleansUp) {
             return Maker::Bootstrap;
         }
-        if pending.is_some_and(|pending| pending.old_keys.is_some()) {
+        if pending.is_some_and(|pending| pending.had_bootstrap) {
             return Maker::Retired;
         }
         if let Some(container) = self.known_init_container().or_else(|| self.init_container()) {

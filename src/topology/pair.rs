@@ -10,6 +10,7 @@ use crate::evidence::lexicon::{self, Purpose};
 use crate::evidence::pair_settings::{self, PairSetting};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
 use crate::evidence::{Conclusion, Evidence, Facts};
+use crate::k8s::pending::Pending;
 use crate::k8s::permissions::Request;
 use crate::k8s::secret::{self, Part};
 use crate::k8s::{Container, Kind, Mount, Object, Setting};
@@ -299,6 +300,9 @@ impl<'a> Locator<'_, 'a> {
             || writers.any(|leaf| leaf.covers(&host) || (!leaf.is_ca() && is_injected(leaf.id)))
             || endpoint.service.is_some_and(|service| asks_service_ca(service, name))
             || self.is_named_with_service(name)
+            // Stage 1 of a cut-over removes the Job that showed this.
+            || (facts.issuance.naming(&host).into_iter().filter_map(Pending::of))
+                .any(|pending| pending.old_secret == Some(current))
     }
 
     /// Whether one workload is given both this Secret's name and the Service's.

@@ -99,6 +99,23 @@ fn a_job_goes_first_and_its_keys_are_remembered() {
 }
 
 #[test]
+fn a_secret_that_only_the_job_tied_to_the_service_is_remembered() {
+    let second = "        - {name: two, mountPath: /two}\n      volumes:\n      - {name: two, secret: {secretName: peer-cert}}\n";
+    let input = with_certgen()
+        .swap("--tls-cert-file=/tls/cert, --tls-private-key-file=/tls/key", "--verbose")
+        .swap("      volumes:\n", second);
+    let [.., last] = stages(&input);
+    assert_eq!(last.opens("/tls/key"), "hook-cert/tls.key");
+}
+
+#[test]
+fn the_keys_of_a_blank_secret_are_remembered() {
+    let blank = format!("{PLACEHOLDER}data: {{tls.crt: '', tls.key: ''}}\n");
+    let [.., last] = stages(&base().args("[--verbose]").and(&blank));
+    assert_eq!(last.opens("/tls/tls.key"), "hook-cert/tls.key");
+}
+
+#[test]
 fn a_removed_jobs_script_does_not_block_a_later_stage() {
     let script = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: setup, namespace: shop}\ndata:\n  run.sh: |\n    \
         openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=hook.shop.svc -keyout /tmp/k -out /tmp/c\n    \
