@@ -30,9 +30,8 @@ fn is_made_by_job(server: &Server) -> bool {
     matches!(server.maker, Maker::Bootstrap | Maker::Retired)
 }
 
-/// Whether `leaf` should go into a Secret of another name than the old one.
+/// Whether `leaf`, which would overwrite the old pair, should go into a Secret of another name.
 pub fn is_left_behind<'a>(wiring: &Wiring<'_, 'a>, leaf: &Leaf<'_, 'a>) -> bool {
-    let servers = &leaf.servers;
     let can_move = |server: &&Server| {
         let has_moved = server.is_cut_over() && !server.serves_earlier();
         // A Secret that nothing in the input makes is one that the vendor asks its users to fill.
@@ -43,9 +42,7 @@ pub fn is_left_behind<'a>(wiring: &Wiring<'_, 'a>, leaf: &Leaf<'_, 'a>) -> bool 
         let is_named = server.settings.is_some_and(|given| given.secret_name.is_some());
         !(server.pair.through_api || is_asked_for || is_named)
     };
-    wiring.config.provider == Provider::CertManager
-        && servers.iter().all(can_move)
-        && would_be_overwritten(wiring.topology, servers)
+    wiring.config.provider == Provider::CertManager && leaf.servers.iter().all(can_move)
 }
 
 /// Keeps the contents of an empty Secret that was filled on the cluster, and is still served from.
