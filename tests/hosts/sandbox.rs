@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use crate::workspace::{EXAMPLES, Run, binary, documents, write};
+use crate::workspace::{EXAMPLES, Run, append, binary, documents, replace, write};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 pub const CERTGEN: &str = "examples/certgen-job/install.yaml";
@@ -143,15 +143,12 @@ impl Sandbox {
     }
 
     pub fn append(&self, name: &str, text: &str) {
-        self.write(name, &(self.read(name) + text));
+        append(&self.path(name), text);
     }
 
-    /// Replaces text that must be there.
     #[track_caller]
     pub fn replace(&self, name: &str, from: &str, to: &str) {
-        let text = self.read(name);
-        assert!(text.contains(from), "no {from:?} in {name}");
-        self.write(name, &text.replace(from, to));
+        replace(&self.path(name), from, to);
     }
 
     /// Every file below `folder`, by its path from there.

@@ -155,16 +155,25 @@ impl Workspace {
     }
 
     pub fn append(&self, name: &str, text: &str) {
-        self.write(name, &(self.read(name) + text));
+        append(&self.path("repo").join(name), text);
     }
 
-    /// Replaces text that must be there.
     #[track_caller]
     pub fn replace(&self, name: &str, from: &str, to: &str) {
-        let text = self.read(name);
-        assert!(text.contains(from), "no {from:?} in {name}");
-        self.write(name, &text.replace(from, to));
+        replace(&self.path("repo").join(name), from, to);
     }
+}
+
+pub fn append(path: &Path, text: &str) {
+    write(path, &(std::fs::read_to_string(path).unwrap() + text));
+}
+
+/// Replaces text that must be there.
+#[track_caller]
+pub fn replace(path: &Path, from: &str, to: &str) {
+    let text = std::fs::read_to_string(path).unwrap();
+    assert!(text.contains(from), "no {from:?} in {}", path.display());
+    write(path, &text.replace(from, to));
 }
 
 fn serve(listener: &TcpListener, directory: &Path) {
