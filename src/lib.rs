@@ -13,6 +13,7 @@ pub mod fuzz;
 mod hash;
 mod input;
 mod k8s;
+mod multimap;
 mod output;
 mod path;
 mod pipeline;

@@ -1,17 +1,20 @@
 //! Observed facts, and the conclusions that are drawn from them.
 
+use std::ops::Deref;
 use std::rc::Rc;
+
+use arcstr::ArcStr;
 
 use crate::config::Recipe;
 use crate::k8s::permissions::Grant;
 use crate::k8s::{Container, Id, Object, Setting};
-use crate::yaml::Node;
+use crate::yaml::{Node, intern};
 
 /// One observed fact.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Evidence {
     pub witness: Witness,
-    pub fact: String,
+    pub fact: ArcStr,
 }
 
 /// Where a fact was observed.
@@ -23,19 +26,19 @@ pub enum Witness {
         offset: usize,
     },
     /// The recipe of this name.
-    Recipe(String),
+    Recipe(ArcStr),
     Configuration,
 }
 
 impl Evidence {
     /// A fact that `node`, a part of `object`, shows.
-    pub fn at(object: &Object, node: &Node, fact: impl Into<String>) -> Self {
+    pub fn at(object: &Object, node: &Node, fact: impl AsRef<str>) -> Self {
         let offset = node.span().or(object.node.span()).unwrap_or_default().start;
-        Self { witness: Witness::Object { id: object.id, offset }, fact: fact.into() }
+        Self { witness: Witness::Object { id: object.id, offset }, fact: intern(fact.as_ref()) }
     }
 
     /// A fact about `object` as a whole.
-    pub fn of(object: &Object, fact: impl Into<String>) -> Self {
+    pub fn of(object: &Object, fact: impl AsRef<str>) -> Self {
         Self::at(object, &object.node["metadata"]["name"], fact)
     }
 
@@ -51,34 +54,52 @@ impl Evidence {
         Self::at(role, grant.rule, fact.trim_end())
     }
 
-    pub fn recipe(recipe: &Recipe, fact: impl Into<String>) -> Self {
-        Self { witness: Witness::Recipe(recipe.name.clone()), fact: fact.into() }
+    pub fn recipe(recipe: &Recipe, fact: impl AsRef<str>) -> Self {
+        Self { witness: Witness::Recipe(intern(&recipe.name)), fact: intern(fact.as_ref()) }
     }
 
-    pub fn configuration(fact: impl Into<String>) -> Self {
-        Self { witness: Witness::Configuration, fact: fact.into() }
+    pub fn configuration(fact: impl AsRef<str>) -> Self {
+        Self { witness: Witness::Configuration, fact: intern(fact.as_ref()) }
     }
 }
 
 /// A claim about the install, with the evidence for it and against it. Clones share their data.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Conclusion {
-    pub claim: Rc<str>,
-    pub supporting: Rc<[Evidence]>,
-    pub opposing: Rc<[Evidence]>,
+pub struct Conclusion(Rc<Reasoning>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Reasoning {
+    pub claim: ArcStr,
+    evidence: Box<[Evidence]>,
+    /// Where the evidence against the claim starts.
+    first_opposing: usize,
+}
+
+impl Deref for Conclusion {
+    type Target = Reasoning;
+
+    fn deref(&self) -> &Reasoning {
+        &self.0
+    }
 }
 
 impl Conclusion {
     pub fn new(claim: impl AsRef<str>, supporting: impl IntoIterator<Item = Evidence>) -> Self {
-        Self {
-            claim: claim.as_ref().into(),
-            supporting: supporting.into_iter().collect(),
-            opposing: Rc::default(),
-        }
+        let (claim, evidence) = (intern(claim.as_ref()), Box::from_iter(supporting));
+        Self(Rc::new(Reasoning { claim, first_opposing: evidence.len(), evidence }))
     }
 
     pub fn despite(self, opposing: impl IntoIterator<Item = Evidence>) -> Self {
-        Self { opposing: opposing.into_iter().collect(), ..self }
+        let evidence = self.supporting().iter().cloned().chain(opposing).collect();
+        Self(Rc::new(Reasoning { evidence, ..Rc::unwrap_or_clone(self.0) }))
+    }
+
+    pub fn supporting(&self) -> &[Evidence] {
+        &self.evidence[..self.first_opposing]
+    }
+
+    pub fn opposing(&self) -> &[Evidence] {
+        &self.evidence[self.first_opposing..]
     }
 
     /// That the user asks for something, by this key of the configuration.
@@ -88,6 +109,6 @@ impl Conclusion {
     }
 
     pub fn evidence(&self) -> impl Iterator<Item = Evidence> {
-        self.supporting.iter().chain(self.opposing.iter()).cloned()
+        self.evidence.iter().cloned()
     }
 }

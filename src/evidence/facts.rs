@@ -10,6 +10,7 @@ use crate::k8s::rbac::Rbac;
 use crate::k8s::{
     Consumer, Id, Install, Issuance, Kind, Object, Workload, Workloads, consumer, service,
 };
+use crate::multimap::MultiMap;
 use crate::yaml::Node;
 
 pub struct Facts<'a> {
@@ -21,7 +22,7 @@ pub struct Facts<'a> {
     pub issuance: Issuance<'a>,
     pub secrets: Secrets<'a>,
     pub consumers: Vec<Consumer<'a>>,
-    services_by_workload: HashMap<Id, Vec<&'a Object<'a>>>,
+    services_by_workload: MultiMap<Id, &'a Object<'a>>,
     /// The objects that have a name which some `remove` lists.
     removable: HashMap<&'a str, Vec<&'a Object<'a>>>,
 }
@@ -30,12 +31,11 @@ impl<'a> Facts<'a> {
     pub fn new(install: &'a Install<'a>, config: &'a Config, recipes: &'a [Recipe]) -> Self {
         let workloads = Workloads::new(install);
         let rbac = Rbac::new(install, &workloads);
-        let mut services_by_workload: HashMap<_, Vec<_>> = HashMap::new();
-        for service in install.all(Kind::Service) {
-            for workload in selected(&workloads, &rbac, service) {
-                services_by_workload.entry(workload.id()).or_default().push(service);
-            }
-        }
+        let selections = install.all(Kind::Service).flat_map(|service| {
+            let selected = selected(&workloads, &rbac, service).into_iter();
+            selected.map(move |workload| (workload.id(), service))
+        });
+        let services_by_workload = selections.collect();
         let listed = config.services.iter().flat_map(|service| &service.remove);
         let mut removable: HashMap<_, _> =
             listed.map(|reference| (last_element(reference), Vec::new())).collect();
@@ -79,7 +79,7 @@ impl<'a> Facts<'a> {
 
     /// The Services that select `workload`.
     pub fn services_of(&self, workload: Workload) -> &[&'a Object<'a>] {
-        self.services_by_workload.get(&workload.id()).map_or(&[], Vec::as_slice)
+        self.services_by_workload.get(&workload.id())
     }
 }
 

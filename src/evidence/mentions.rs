@@ -100,20 +100,17 @@ pub fn remaining<'a>(facts: &Facts<'a>, is_gone: &dyn Fn(&Object) -> bool) -> Ve
 
 /// The mentions of `targets` in `objects`.
 pub fn find<'a>(targets: &[Target], objects: &[&Object<'a>]) -> Vec<Mention<'a>> {
-    let mut by_name: HashMap<&str, HashMap<&str, Vec<usize>>> = HashMap::new();
-    for (index, target) in targets.iter().enumerate() {
-        by_name.entry(target.name).or_default().entry(target.namespace).or_default().push(index);
+    let mut order: Vec<_> = (0..targets.len()).collect();
+    order.sort_by_key(|&index| (targets[index].name, targets[index].namespace));
+    let namesakes = order.chunk_by(|&one, &other| targets[one].name == targets[other].name);
+    let mut by_name: HashMap<_, _> = namesakes
+        .map(|indexes| (targets[indexes[0]].name, Name { indexes, bearers: Bearers::None }))
+        .collect();
+    for object in objects {
+        by_name.entry(object.name).and_modify(|name| name.bearers.add(object.kind));
     }
-    let mut search = Search {
-        targets,
-        lengths: by_name.keys().fold(0, |bits, name| bits | length_bit(name)),
-        namesakes: HashMap::new(),
-        by_name,
-        found: Vec::new(),
-    };
-    for object in objects.iter().filter(|object| search.by_name.contains_key(object.name)) {
-        search.namesakes.entry(object.name).or_default().insert(object.kind);
-    }
+    let lengths = by_name.keys().fold(0, |bits, name| bits | length_bit(name));
+    let mut search = Search { targets, by_name, lengths, found: Vec::new() };
     let is_applied =
         |object: &Object| !object.is_local_config() && !crate::config::is_config(object.node);
     for object in objects.iter().filter(|object| !targets.is_empty() && is_applied(object)) {
@@ -129,12 +126,34 @@ fn length_bit(name: &str) -> u64 {
 
 struct Search<'t, 'a> {
     targets: &'t [Target<'t>],
-    /// The indexes of targets, by name and then namespace.
-    by_name: HashMap<&'t str, HashMap<&'t str, Vec<usize>>>,
+    by_name: HashMap<&'t str, Name<'t>>,
     lengths: u64,
-    /// The kinds of the searched objects that have a target's name.
-    namesakes: HashMap<&'a str, HashSet<Kind>>,
     found: Vec<Mention<'a>>,
+}
+
+/// A name that some targets have.
+struct Name<'t> {
+    /// The indexes of those targets, sorted by namespace.
+    indexes: &'t [usize],
+    bearers: Bearers,
+}
+
+/// The kinds of the searched objects that have a name.
+#[derive(Clone, Copy, PartialEq)]
+enum Bearers {
+    None,
+    One(Kind),
+    Several,
+}
+
+impl Bearers {
+    fn add(&mut self, kind: Kind) {
+        *self = if self.has_other_than(kind) { Self::Several } else { Self::One(kind) };
+    }
+
+    fn has_other_than(self, kind: Kind) -> bool {
+        self != Self::None && self != Self::One(kind)
+    }
 }
 
 /// A text and its surroundings.
@@ -172,19 +191,19 @@ impl<'a> Search<'_, 'a> {
         let whole = Some(text).filter(|text| text.contains(':') && text.len() <= 253);
         for token in tokens(text).chain(whole).filter(|token| self.lengths & length_bit(token) != 0)
         {
-            let Some(namespaces) = self.by_name.get(token) else { continue };
+            let Some(Name { indexes, .. }) = self.by_name.get(token) else { continue };
             let start = token.as_ptr() as usize - text.as_ptr() as usize;
             let before = text.get(text.floor_char_boundary(start.saturating_sub(200))..start);
             let near = site.words_before(before.unwrap_or_default());
             let stated = site.parent["namespace"].as_str().filter(|_| site.path != ["metadata"]);
             let own = stated.unwrap_or(site.object.namespace);
             let candidates: Vec<_> = match own {
-                "" => namespaces.values().flatten().collect(),
+                "" => indexes.iter().collect(),
                 _ => {
                     let beside = namespaces_in(site.parent);
                     let named: HashSet<_> =
                         near.iter().copied().chain(beside).chain([own, ""]).collect();
-                    named.iter().filter_map(|name| namespaces.get(name)).flatten().collect()
+                    named.iter().flat_map(|namespace| self.within(indexes, namespace)).collect()
                 }
             };
             let meant = candidates.into_iter().filter(|&&index| self.means(site, &near, index));
@@ -198,6 +217,13 @@ impl<'a> Search<'_, 'a> {
                 path: site.path.into(),
             }));
         }
+    }
+
+    /// Those of the targets at `indexes` that are in `namespace`.
+    fn within<'i>(&self, indexes: &'i [usize], namespace: &str) -> &'i [usize] {
+        let start = indexes.partition_point(|&index| self.targets[index].namespace < namespace);
+        let end = indexes.partition_point(|&index| self.targets[index].namespace <= namespace);
+        &indexes[start..end]
     }
 
     /// Whether the name of this target, standing at `site` after the words `near`, refers to it.
@@ -223,8 +249,7 @@ impl<'a> Search<'_, 'a> {
         let is_free_text = site.object.kind == Kind::Other
             || fields.iter().any(|field| ["command", "args", "env", "data"].contains(field));
         let is_distinctive = name.contains('-') || (is_whole && site.object.kind == Kind::Other);
-        let is_shared =
-            self.namesakes.get(name).is_some_and(|kinds| kinds.iter().any(|&other| other != kind));
+        let is_shared = self.by_name[name].bearers.has_other_than(kind);
         let is_other_kind = context.has_any(&["secret", "map", "service", "namespace"]);
         is_free_text && is_distinctive && !is_shared && !is_other_kind
     }

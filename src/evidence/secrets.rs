@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::conclusion::Evidence;
 use super::lexicon::{self, Words};
 use crate::k8s::{Answer, Install, Kind, Object, SecretSource, Workload, Workloads, secret};
+use crate::multimap::MultiMap;
 use crate::yaml::Node;
 
 /// On a Service, these have OpenShift's service CA write the Secret that they name.
@@ -21,7 +22,7 @@ type Index<'a, T> = HashMap<(&'a str, &'a str), Vec<T>>;
 
 pub struct Secrets<'a> {
     install: &'a Install<'a>,
-    volumes: Index<'a, (Workload<'a>, SecretSource<'a>)>,
+    volumes: MultiMap<(&'a str, &'a str), (Workload<'a>, SecretSource<'a>)>,
     key_references: Index<'a, KeyReference<'a>>,
     suppliers: Index<'a, Supplier<'a>>,
     /// By namespace and name, the Secrets that a pod cannot start without.
@@ -79,11 +80,17 @@ impl<'a> Secrets<'a> {
     pub(super) fn new(install: &'a Install<'a>, workloads: &Workloads<'a>) -> Self {
         let mut secrets = Self {
             install,
-            volumes: Index::new(),
+            volumes: MultiMap::default(),
             key_references: Index::new(),
             suppliers: Index::new(),
             required: BTreeMap::new(),
         };
+        let volumes = workloads
+            .all()
+            .flat_map(|workload| workload.secret_sources().map(move |source| (workload, source)));
+        secrets.volumes = volumes
+            .map(|volume @ (user, source)| (secrets.identity(user.object, source.name()), volume))
+            .collect();
         workloads.all().for_each(|workload| secrets.read_workload(workload));
         for object in install.all(Kind::Other).filter(|object| !object.is_local_config()) {
             let fields =
@@ -111,7 +118,6 @@ impl<'a> Secrets<'a> {
         let mut uses = Vec::new();
         for source in workload.secret_sources() {
             let secret = self.identity(object, source.name());
-            self.volumes.entry(secret).or_default().push((workload, source));
             uses.push((secret, source.node));
         }
         for node in workload.secret_variables() {
@@ -207,7 +213,7 @@ impl<'a> Secrets<'a> {
 
     /// The volumes that hold the Secret.
     pub fn volumes(&self, namespace: &str, name: &str) -> Vec<(Workload<'a>, SecretSource<'a>)> {
-        lookup(&self.volumes, namespace, name)
+        identities(namespace, name).flat_map(|secret| self.volumes.get(&secret)).copied().collect()
     }
 
     pub fn key_references(&self, namespace: &str, name: &str) -> Vec<KeyReference<'a>> {
@@ -261,6 +267,10 @@ fn is_about_secrets(object: &Object) -> bool {
 
 /// Custom resources without a namespace are not given the inferred one, so they count anywhere.
 fn lookup<T: Copy>(index: &Index<T>, namespace: &str, name: &str) -> Vec<T> {
+    identities(namespace, name).filter_map(|secret| index.get(&secret)).flatten().copied().collect()
+}
+
+fn identities<'s>(namespace: &'s str, name: &'s str) -> impl Iterator<Item = (&'s str, &'s str)> {
     let namespaces = std::iter::once(namespace).chain((!namespace.is_empty()).then_some(""));
-    namespaces.filter_map(|namespace| index.get(&(namespace, name))).flatten().copied().collect()
+    namespaces.map(move |namespace| (namespace, name))
 }

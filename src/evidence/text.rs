@@ -63,8 +63,7 @@ pub struct Passage<'a> {
 pub fn arguments(container: Container<'_>) -> Vec<Passage<'_>> {
     let (object, line) = (container.workload.object, container.command_line());
     let node = container.command_node();
-    let words = line.commands.iter().flatten().flat_map(|command| &command.words);
-    let words = words.map(|word| word.text.as_str()).chain(line.script.as_deref());
+    let words = line.words.iter().chain(&line.script).map(|word| word.as_str());
     let values = line.settings.iter().filter_map(|setting| {
         Some(Passage { object, node: container.node_of(setting), text: setting.value.as_ref()? })
     });

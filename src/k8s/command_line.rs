@@ -2,17 +2,20 @@
 
 use std::collections::HashMap;
 
+use arcstr::ArcStr;
+
 use crate::shell::{self, Command, Word};
-use crate::yaml::Node;
+use crate::yaml::{Node, intern};
 
 /// Programs that only start the rest of their command line.
 const LAUNCHERS: [&str; 5] = ["env", "busybox", "tini", "dumb-init", "--"];
 /// Longer values are not filled in, so that references cannot multiply them.
 const MAX_VARIABLE_BYTES: usize = 1024;
 
-pub struct CommandLine {
+/// All that the manifest shows of how a container is started.
+pub struct Invocation {
     /// The text that `sh -c` runs, if the container is started that way.
-    pub script: Option<String>,
+    pub script: Option<ArcStr>,
     /// Its one command, or those of its script. `None` if the script does not parse.
     pub commands: Option<Vec<Command>>,
     /// The variables whose values are known.
@@ -21,13 +24,23 @@ pub struct CommandLine {
     pub settings: Vec<Setting>,
 }
 
+/// The part of an [`Invocation`] that is asked for often, and so is kept for each container.
+pub struct CommandLine {
+    pub script: Option<ArcStr>,
+    /// The words of all its commands.
+    pub words: Box<[ArcStr]>,
+    /// Where the words of its last command start.
+    last_command: usize,
+    pub settings: Box<[Setting]>,
+}
+
 /// A flag or an environment variable.
 #[derive(Debug, Clone)]
 pub struct Setting {
     /// As written, with its dashes.
-    pub name: String,
+    pub name: ArcStr,
     /// `None` for a bare flag, or a variable whose value comes from elsewhere.
-    pub value: Option<String>,
+    pub value: Option<ArcStr>,
     pub origin: SettingOrigin,
     /// The value is the word after the flag.
     pub is_separate: bool,
@@ -37,12 +50,24 @@ pub struct Setting {
 pub enum SettingOrigin {
     /// At `index` of `command` or `args`.
     Word {
-        list: &'static str,
-        index: usize,
+        list: WordList,
+        index: u32,
     },
-    Env(usize),
+    Env(u32),
     /// Inside a `sh -c` string, where it can be read but not changed.
     Script,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum WordList {
+    Command,
+    Args,
+}
+
+impl WordList {
+    pub fn field(self) -> &'static str {
+        if self == Self::Command { "command" } else { "args" }
+    }
 }
 
 /// A truth value as Go's flags read it.
@@ -72,20 +97,16 @@ impl Setting {
     }
 }
 
-impl CommandLine {
-    /// Reads `container`, whose pod runs in `namespace`.
-    pub fn new(container: &Node, namespace: &str) -> Self {
-        Self::with_references(container, namespace, |_| None)
-    }
-
-    /// The same, where `resolve` gives the value behind a variable's `valueFrom`.
-    pub fn with_references(
+impl Invocation {
+    /// Reads `container`, whose pod runs in `namespace`. `resolve` gives the value behind a
+    /// variable's `valueFrom`.
+    pub fn new(
         container: &Node,
         namespace: &str,
         resolve: impl Fn(&Node) -> Option<String>,
     ) -> Self {
         let (mut environment, mut settings) = (HashMap::new(), Vec::new());
-        for (index, variable) in container["env"].items().iter().enumerate() {
+        for (variable, index) in container["env"].items().iter().zip(0..) {
             let (name, source) = (variable["name"].text(), &variable["valueFrom"]);
             let written = variable["value"].as_str().map(|value| expand(value, &environment));
             let is_namespace = source["fieldRef"]["fieldPath"].text() == "metadata.namespace";
@@ -99,14 +120,14 @@ impl CommandLine {
                 None => environment.remove(name),
             };
             settings.push(Setting {
-                name: name.into(),
-                value: written.map(|word| word.text),
+                name: intern(name),
+                value: written.map(|word| intern(&word.text)),
                 origin: SettingOrigin::Env(index),
                 is_separate: false,
             });
         }
-        let lists = ["command", "args"].map(|list| {
-            let words = container[list].items().iter().map(|word| match word.as_str() {
+        let lists = [WordList::Command, WordList::Args].map(|list| {
+            let words = container[list.field()].items().iter().map(|word| match word.as_str() {
                 Some(text) => expand(text, &environment),
                 None => Word::literal(crate::yaml::flow(word)),
             });
@@ -114,10 +135,9 @@ impl CommandLine {
         });
         let words = [&lists[0].1[..], &lists[1].1].concat();
         let Some((launcher, script)) = split_script(&words) else {
-            for (list, words) in &lists {
+            for &(list, ref words) in &lists {
                 settings.extend(flags(words, |index| SettingOrigin::Word { list, index }));
             }
-            settings.shrink_to_fit();
             let commands = Some(vec![Command { words, ..Command::default() }]);
             return Self { script: None, commands, environment, settings };
         };
@@ -132,6 +152,18 @@ impl CommandLine {
         }
         Self { script: Some(script.into()), commands, environment, settings }
     }
+}
+
+impl CommandLine {
+    pub fn new(container: &Node, namespace: &str) -> Self {
+        let Invocation { script, commands, settings, .. } =
+            Invocation::new(container, namespace, |_| None);
+        let commands = commands.unwrap_or_default();
+        let words = commands.iter().flat_map(|command| &command.words);
+        let words: Box<_> = words.map(|word| intern(&word.text)).collect();
+        let last_command = words.len() - commands.last().map_or(0, |last| last.words.len());
+        Self { script, words, last_command, settings: settings.into() }
+    }
 
     /// The last flag called `name`, with one dash or two.
     pub fn flag(&self, name: &str) -> Option<&Setting> {
@@ -142,8 +174,7 @@ impl CommandLine {
 
     /// The words before the first flag of its last command, which say what in the image runs.
     pub fn program(&self) -> Vec<&str> {
-        let last = self.commands.iter().flatten().last();
-        let words = last.into_iter().flat_map(|command| &command.words).map(|word| &*word.text);
+        let words = self.words[self.last_command..].iter().map(ArcStr::as_str);
         words.take_while(|word| !word.starts_with('-')).collect()
     }
 }
@@ -161,7 +192,7 @@ fn split_script(words: &[Word]) -> Option<(&[Word], &str)> {
 }
 
 /// The flags among `words`. One without `=` takes the next word for its value.
-pub fn flags(words: &[Word], origin: impl Fn(usize) -> SettingOrigin) -> Vec<Setting> {
+pub fn flags(words: &[Word], origin: impl Fn(u32) -> SettingOrigin) -> Vec<Setting> {
     let flag = |(index, word): (usize, &Word)| {
         let next = words.get(index + 1).map(|next| next.text.as_str());
         let next = next.filter(|next| !next.starts_with('-') && *next != "2>&1");
@@ -169,8 +200,8 @@ pub fn flags(words: &[Word], origin: impl Fn(usize) -> SettingOrigin) -> Vec<Set
             Some((name, value)) => (name, Some(value), false),
             None => (word.text.as_str(), next, next.is_some()),
         };
-        let value = value.map(|value| value.trim_matches('"').into());
-        Setting { name: name.into(), value, origin: origin(index), is_separate }
+        let value = value.map(|value| intern(value.trim_matches('"')));
+        Setting { name: intern(name), value, origin: origin(index as u32), is_separate }
     };
     words.iter().enumerate().filter(|(_, word)| word.text.starts_with('-')).map(flag).collect()
 }
@@ -194,7 +225,7 @@ mod tests {
     use crate::yaml::node;
 
     fn value(container: Node, flag: &str) -> Option<String> {
-        CommandLine::new(&container, "shop").flag(flag)?.value.clone()
+        CommandLine::new(&container, "shop").flag(flag)?.value.as_deref().map(String::from)
     }
 
     #[test]
@@ -221,7 +252,7 @@ mod tests {
     fn a_program_that_starts_the_shell_is_a_command_too() {
         let count = |launcher| {
             let container = node!({"command": [launcher, "sh", "-c", "true"]});
-            CommandLine::new(&container, "").commands.unwrap().len()
+            Invocation::new(&container, "", |_| None).commands.unwrap().len()
         };
         assert_eq!((count("/usr/bin/env"), count("/migrate")), (1, 2));
     }

@@ -30,7 +30,7 @@ const RETIRED_INJECTOR: &str = "certmanager.k8s.io/inject-ca-from";
 /// A webhook configuration, a CRD with a conversion webhook, or an APIService.
 pub struct Consumer<'a> {
     pub object: &'a Object<'a>,
-    pub calls: Vec<Call<'a>>,
+    pub calls: Box<[Call<'a>]>,
 }
 
 /// One `clientConfig`, or an APIService's `spec`.

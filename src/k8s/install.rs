@@ -1,6 +1,10 @@
 //! All objects of the input, indexed by identity.
 
+use std::hash::BuildHasher;
 use std::ops::Index;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use super::{Caveat, Id, Kind, Object, namespace};
 use crate::hash::HashMap;
@@ -8,7 +12,9 @@ use crate::hash::HashMap;
 pub struct Install<'a> {
     objects: Vec<Object<'a>>,
     by_kind: HashMap<Kind, Vec<Id>>,
-    current: HashMap<(Kind, &'a str, &'a str), Id>,
+    /// Objects by their [`identity`]. A map would hold a copy of each, at ten times the size.
+    current: HashTable<Id>,
+    hasher: RandomState,
     /// Objects by any namespace and any name that they have had; `None` where several fit.
     earlier: HashMap<(Kind, &'a str, &'a str), Option<Id>>,
     /// Earlier, equal definitions of an object in the same source.
@@ -22,10 +28,11 @@ pub struct Install<'a> {
 impl<'a> Install<'a> {
     /// `namespace` is that of objects that name none. If empty, it is inferred.
     pub fn new(mut objects: Vec<Object<'a>>, namespace: &'a str) -> Self {
+        objects.shrink_to_fit();
         let default =
             Some(namespace).filter(|name| !name.is_empty()).or_else(|| namespace::infer(&objects));
         for (index, object) in objects.iter_mut().enumerate() {
-            object.id = Id(index);
+            object.id = Id::new(index);
             if object.kind.is_cluster_scoped() {
                 object.namespace = "";
             } else if object.namespace.is_empty() && object.kind != Kind::Other {
@@ -36,9 +43,10 @@ impl<'a> Install<'a> {
             in_kustomize: objects
                 .iter()
                 .any(|object| object.annotation("kustomize.config.k8s.io/id").is_some()),
+            current: HashTable::with_capacity(objects.len()),
+            hasher: RandomState::default(),
             objects,
             by_kind: HashMap::default(),
-            current: HashMap::default(),
             earlier: HashMap::default(),
             copies: HashMap::default(),
             shadowed: HashMap::default(),
@@ -51,22 +59,23 @@ impl<'a> Install<'a> {
         }
         let Self { objects, by_kind, .. } = &mut install;
         for ids in by_kind.values_mut() {
-            ids.sort_by_key(|id| (objects[id.0].namespace, objects[id.0].name, *id));
+            ids.sort_by_key(|id| (objects[id.index()].namespace, objects[id.index()].name, *id));
         }
         install
     }
 
     fn register(&mut self, id: Id) {
-        let object = &self.objects[id.0];
+        let object = &self.objects[id.index()];
         let kind = object.kind;
         if !matches!(kind, Kind::Other | Kind::Kustomization) {
             if object.is_local_config() || object.name.is_empty() {
                 return;
             }
-            let last = *self.current.entry((kind, object.namespace, object.name)).or_insert(id);
-            if last != id {
-                return self.note_duplicate(id, last);
+            if let Some(last) = self.get(kind, object.namespace, object.name) {
+                return self.note_duplicate(id, last.id);
             }
+            let hash = |id: &Id| self.hasher.hash_one(identity(&self.objects[id.index()]));
+            self.current.insert_unique(hash(&id), id, hash);
             let namespaces = object.previous_identities().map(|(namespace, _)| namespace);
             let written = Some(object.written_namespace())
                 .filter(|name| !name.is_empty())
@@ -105,7 +114,7 @@ impl<'a> Install<'a> {
             }
             _ => return self.copies.entry(last).or_default().push(id),
         };
-        self.objects[last.0].caveat.get_or_insert(caveat);
+        self.objects[last.index()].caveat.get_or_insert(caveat);
     }
 
     /// Every object in input order, with duplicates and local configuration.
@@ -121,7 +130,9 @@ impl<'a> Install<'a> {
     /// The object that has this name now. Cluster-scoped kinds ignore `namespace`.
     pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Object<'a>> {
         let namespace = if kind.is_cluster_scoped() { "" } else { namespace };
-        self.current.get(&(kind, namespace, name)).map(|&id| &self[id])
+        let wanted = (kind, namespace, name);
+        let is_wanted = |&id: &Id| identity(&self[id]) == wanted;
+        self.current.find(self.hasher.hash_one(wanted), is_wanted).map(|&id| &self[id])
     }
 
     /// The object that a reference means, by its current name or an earlier one.
@@ -144,6 +155,10 @@ impl<'a> Install<'a> {
     }
 }
 
+fn identity<'a>(object: &Object<'a>) -> (Kind, &'a str, &'a str) {
+    (object.kind, object.namespace, object.name)
+}
+
 /// A chart may apply one webhook configuration in two forms, under different Helm hooks. Each is a
 /// consumer of its own.
 fn are_hook_twins(one: &Object, other: &Object) -> bool {
@@ -155,6 +170,6 @@ impl<'a> Index<Id> for Install<'a> {
     type Output = Object<'a>;
 
     fn index(&self, id: Id) -> &Object<'a> {
-        &self.objects[id.0]
+        &self.objects[id.index()]
     }
 }

@@ -4,15 +4,15 @@ use super::certificate::Certificate;
 use super::install::Install;
 use super::kind::Kind;
 use super::object::Object;
-use crate::hash::HashMap;
+use crate::multimap::MultiMap;
 
 pub struct Issuance<'a> {
     install: &'a Install<'a>,
     /// Where a ClusterIssuer's CA lives.
     cluster_namespace: &'a str,
-    by_secret: HashMap<(&'a str, &'a str), Vec<Certificate<'a>>>,
-    by_dns_name: HashMap<&'a str, Vec<Certificate<'a>>>,
-    issuers: HashMap<&'a str, Vec<&'a Object<'a>>>,
+    by_secret: MultiMap<(&'a str, &'a str), Certificate<'a>>,
+    by_dns_name: MultiMap<&'a str, Certificate<'a>>,
+    issuers: MultiMap<&'a str, &'a Object<'a>>,
 }
 
 pub enum Signer<'a> {
@@ -25,24 +25,17 @@ pub enum Signer<'a> {
 
 impl<'a> Issuance<'a> {
     pub fn new(install: &'a Install<'a>, cluster_namespace: &'a str) -> Self {
-        let mut issuance = Self {
+        let certificates = || install.all(Kind::Certificate).map(|object| Certificate { object });
+        let by_secret =
+            |found: Certificate<'a>| ((found.object.namespace, found.secret_name()), found);
+        let by_name = |found: Certificate<'a>| found.dns_names().map(move |name| (name, found));
+        Self {
             install,
             cluster_namespace,
-            by_secret: HashMap::default(),
-            by_dns_name: HashMap::default(),
-            issuers: HashMap::default(),
-        };
-        for certificate in issuance.certificates() {
-            let secret = (certificate.namespace, certificate.secret_name());
-            issuance.by_secret.entry(secret).or_default().push(certificate);
-            for name in certificate.dns_names() {
-                issuance.by_dns_name.entry(name).or_default().push(certificate);
-            }
+            by_secret: certificates().map(by_secret).collect(),
+            by_dns_name: certificates().flat_map(by_name).collect(),
+            issuers: install.all(Kind::Issuer).map(|issuer| (issuer.namespace, issuer)).collect(),
         }
-        for issuer in install.all(Kind::Issuer) {
-            issuance.issuers.entry(issuer.namespace).or_default().push(issuer);
-        }
-        issuance
     }
 
     pub fn certificates(&self) -> impl Iterator<Item = Certificate<'a>> + use<'a> {
@@ -55,12 +48,12 @@ impl<'a> Issuance<'a> {
 
     /// The Certificates that write a Secret.
     pub fn writers(&self, namespace: &str, secret: &str) -> Vec<Certificate<'a>> {
-        self.by_secret.get(&(namespace, secret)).cloned().unwrap_or_default()
+        self.by_secret.get(&(namespace, secret)).into()
     }
 
     /// The Certificates that list exactly this name.
     pub fn naming(&self, host: &str) -> Vec<Certificate<'a>> {
-        self.by_dns_name.get(host).cloned().unwrap_or_default()
+        self.by_dns_name.get(&host).into()
     }
 
     /// The issuer that `certificate` means, even if a rename has left its `issuerRef` behind.
@@ -79,12 +72,9 @@ impl<'a> Issuance<'a> {
                     certificate.name.starts_with(prefix) && certificate.name.ends_with(suffix)
                 })
             };
-            let mut candidates = self
-                .issuers
-                .get(certificate.namespace)
-                .filter(|_| kind == Kind::Issuer && !name.is_empty())?
-                .iter()
-                .filter(renamed);
+            let issuers = Some(self.issuers.get(&certificate.object.namespace));
+            let issuers = issuers.filter(|_| kind == Kind::Issuer && !name.is_empty())?;
+            let mut candidates = issuers.iter().filter(renamed);
             candidates.next().copied().filter(|_| candidates.next().is_none())
         })
     }

@@ -24,7 +24,7 @@ mod volume;
 mod workload;
 
 pub use certificate::Certificate;
-pub use command_line::{CommandLine, Setting, SettingOrigin, boolean};
+pub use command_line::{CommandLine, Invocation, Setting, SettingOrigin, boolean};
 pub use consumer::{Bundle, Call, Consumer, INJECT_CA_FROM};
 pub use container::Container;
 pub use install::Install;

@@ -15,11 +15,16 @@ pub const PROVIDER_ANNOTATION: &str = "certwire.dev/provider";
 
 /// An object's position in its install.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Id(pub(super) usize);
+pub struct Id(u32);
 
 impl Id {
+    /// Memory runs out long before there are 2³² objects.
+    pub(super) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
     pub fn index(self) -> usize {
-        self.0
+        self.0 as usize
     }
 }
 
@@ -29,7 +34,7 @@ pub struct Origin {
     pub source: usize,
     pub document: usize,
     /// Its index in each enclosing list, outermost first.
-    pub items: Vec<usize>,
+    pub items: Box<[usize]>,
 }
 
 /// Why an object must be left alone, and what the user can do about that.
@@ -193,7 +198,12 @@ impl fmt::Display for Object<'_> {
 pub fn objects_in(source: &Source, index: usize) -> Result<Vec<Object<'_>>> {
     let mut objects = Vec::new();
     for (document, root) in source.stream.roots().enumerate() {
-        collect(source, root, Origin { source: index, document, items: Vec::new() }, &mut objects)?;
+        collect(
+            source,
+            root,
+            Origin { source: index, document, items: Box::default() },
+            &mut objects,
+        )?;
     }
     Ok(objects)
 }
@@ -215,9 +225,8 @@ fn collect<'a>(
     }
     if node["kind"].text().ends_with("List") && node.get("items").is_some() {
         for (index, item) in node["items"].items().iter().enumerate() {
-            let mut origin = origin.clone();
-            origin.items.push(index);
-            collect(source, item, origin, objects)?;
+            let items = origin.items.iter().copied().chain([index]).collect();
+            collect(source, item, Origin { items, ..origin }, objects)?;
         }
         return Ok(());
     }

@@ -2,24 +2,27 @@
 
 use super::volume::secret_sources;
 use super::{Id, Install, Kind, Object, SecretSource};
-use crate::hash::HashMap;
+use crate::multimap::MultiMap;
 use crate::yaml::{Node, Step};
 
 #[derive(Clone, Copy)]
 pub struct Workload<'a> {
     pub object: &'a Object<'a>,
-    template: &'static [Step<'static>],
 }
 
 impl<'a> Workload<'a> {
     pub fn new(object: &'a Object<'a>) -> Self {
+        Self { object }
+    }
+
+    /// The path to its pod template.
+    fn template(self) -> &'static [Step<'static>] {
         use Step::Key;
-        let template: &[Step] = match object.kind {
+        match self.object.kind {
             Kind::Pod => &[],
             Kind::CronJob => &[Key("spec"), Key("jobTemplate"), Key("spec"), Key("template")],
             _ => &[Key("spec"), Key("template")],
-        };
-        Self { object, template }
+        }
     }
 
     pub fn id(self) -> Id {
@@ -33,7 +36,7 @@ impl<'a> Workload<'a> {
     }
 
     pub fn pod(self) -> &'a Node {
-        &self.object.node.at(self.template)["spec"]
+        &self.object.node.at(self.template())["spec"]
     }
 
     /// The pod spec in a draft of this workload.
@@ -43,15 +46,15 @@ impl<'a> Workload<'a> {
 
     /// The pod template in a draft of this workload.
     pub fn template_in(self, draft: &mut Node) -> &mut Node {
-        draft.at_mut(self.template)
+        draft.at_mut(self.template())
     }
 
     pub fn pod_labels(self) -> &'a Node {
-        &self.object.node.at(self.template)["metadata"]["labels"]
+        &self.object.node.at(self.template())["metadata"]["labels"]
     }
 
     pub fn pod_annotations(self) -> &'a Node {
-        &self.object.node.at(self.template)["metadata"]["annotations"]
+        &self.object.node.at(self.template())["metadata"]["annotations"]
     }
 
     /// Whether nodes or the cluster need it: it has a system priority, or is a network plugin.
@@ -86,9 +89,9 @@ impl<'a> Workload<'a> {
 }
 
 pub struct Workloads<'a> {
-    all: Vec<Workload<'a>>,
-    by_label: HashMap<(&'a str, &'a str, &'a str), Vec<usize>>,
-    running: HashMap<&'a str, Vec<Workload<'a>>>,
+    all: Box<[Workload<'a>]>,
+    by_label: MultiMap<(&'a str, &'a str, &'a str), usize>,
+    running: MultiMap<&'a str, Workload<'a>>,
     critical: Vec<Workload<'a>>,
 }
 
@@ -99,32 +102,26 @@ impl<'a> Workloads<'a> {
             matches!(object.kind, Kind::Pod | Kind::ReplicaSet)
                 && !object.node["metadata"]["ownerReferences"].items().is_empty()
         };
-        let all: Vec<_> = Kind::WORKLOADS
+        let all: Box<_> = Kind::WORKLOADS
             .iter()
             .flat_map(|&kind| install.all(kind))
             .filter(|object| !is_copy(object))
             .map(Workload::new)
             .collect();
-        let mut by_label: HashMap<_, Vec<_>> = HashMap::default();
-        for (index, workload) in all.iter().enumerate() {
-            for (key, value) in workload.pod_labels().entries() {
-                by_label
-                    .entry((workload.object.namespace, key, value.text()))
-                    .or_default()
-                    .push(index);
-            }
-        }
-        let (mut running, mut critical) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-        for &workload in all.iter().filter(|workload| !workload.is_batch()) {
-            running.entry(workload.object.namespace).or_default().push(workload);
-            critical.extend(workload.is_critical().then_some(workload));
-        }
+        let labels = all.iter().enumerate().flat_map(|(index, workload)| {
+            let (namespace, labels) = (workload.object.namespace, workload.pod_labels().entries());
+            labels.map(move |(key, value)| ((namespace, key, value.text()), index))
+        });
+        let lasting = all.iter().copied().filter(|workload| !workload.is_batch());
+        let critical = lasting.clone().filter(|workload| workload.is_critical()).collect();
+        let running = lasting.map(|workload| (workload.object.namespace, workload)).collect();
+        let by_label = labels.collect();
         Self { all, by_label, running, critical }
     }
 
     /// The long-running workloads in `namespace`.
-    pub fn running_in(&self, namespace: &str) -> &[Workload<'a>] {
-        self.running.get(namespace).map_or(&[], Vec::as_slice)
+    pub fn running_in<'s>(&'s self, namespace: &'s str) -> &'s [Workload<'a>] {
+        self.running.get(&namespace)
     }
 
     /// The long-running workloads, in any namespace, that nodes or the cluster need.
@@ -138,9 +135,8 @@ impl<'a> Workloads<'a> {
 
     /// The workloads whose pods carry all of `labels`. No labels select nothing, as in a Service.
     pub fn labelled(&self, namespace: &str, labels: &Node) -> Vec<Workload<'a>> {
-        let carriers = labels.entries().map(|(key, value)| {
-            self.by_label.get(&(namespace, key, value.text())).map_or(&[][..], Vec::as_slice)
-        });
+        let carriers =
+            labels.entries().map(|(key, value)| self.by_label.get(&(namespace, key, value.text())));
         let rarest = carriers.min_by_key(|carriers| carriers.len()).unwrap_or_default();
         let fits =
             |pods: &Workload| labels.entries().all(|(key, value)| pods.pod_labels()[key] == *value);

@@ -28,7 +28,7 @@ pub fn render(
     let results = results(&plan);
     let mut rewrites = plan.into_rewrites(install, &input.sources);
     if let Some((document, _)) = root(&input.sources).filter(|_| !results.is_empty()) {
-        let origin = Origin { source: 0, document, items: Vec::new() };
+        let origin = Origin { source: 0, document, ..Origin::default() };
         draft_at(&mut rewrites, &input.sources, &origin)
             .entry("results")
             .items_mut()

@@ -22,11 +22,12 @@ impl Plan {
         for (id, added) in structural.chain(
             self.additions.into_iter().map(|addition| (addition.beside, Some(addition.node))),
         ) {
-            let mut origin = install[id].origin.clone();
-            let (removed, followers) = match origin.items.pop() {
-                Some(index) => {
+            let origin = &install[id].origin;
+            let (removed, followers) = match origin.items.split_last() {
+                Some((&index, outer)) => {
+                    let list = Origin { items: outer.into(), ..*origin };
                     let (removed, followers) =
-                        lists.entry(origin).or_default().entry(index).or_default();
+                        lists.entry(list).or_default().entry(index).or_default();
                     (removed, followers)
                 }
                 None => {

@@ -55,6 +55,8 @@ pub fn render<'a>(
         outcome.incomplete |= !warnings.is_empty();
         outcome.notices.extend(warnings);
     }
+    // The output reuses its memory.
+    drop(topology);
     let Outcome { mut plan, reports, notices, incomplete } = outcome;
     if destination == Destination::Stdout && !is_function {
         // Hosts drop local configuration, but `kubectl apply` would send the CA's key.

@@ -1,11 +1,16 @@
 //! Actions, each with the conclusions that it rests on, and the summary that is written from them.
 
+use std::hash::Hash;
+use std::mem::take;
+
+use arcstr::ArcStr;
 use indexmap::{IndexMap, IndexSet};
 
 use super::notice::Notice;
 use super::stage::Stage;
 use crate::evidence::{Conclusion, Obstacle};
 use crate::k8s::{Id, Kind, Object};
+use crate::yaml::intern;
 
 /// A warning cites no more evidence than this. `--explain` shows all of it.
 const MAX_EVIDENCE: usize = 4;
@@ -35,7 +40,7 @@ pub struct Action {
     pub verb: Verb,
     pub object: Subject,
     /// What changes. It is empty where a whole object comes or goes.
-    pub description: String,
+    pub description: ArcStr,
     pub because: Conclusion,
     /// When it is due, if it is part of a cut-over.
     pub stage: Option<Stage>,
@@ -45,9 +50,9 @@ pub struct Action {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject {
     pub kind: Kind,
-    pub kind_name: String,
-    pub name: String,
-    pub namespace: String,
+    pub kind_name: ArcStr,
+    pub name: ArcStr,
+    pub namespace: ArcStr,
 }
 
 /// What became of one group, or of one entry of `certificates` or `scope`.
@@ -57,13 +62,14 @@ pub struct Report {
     pub title: String,
     pub headline: &'static str,
     /// What made the certificates before.
-    pub mechanisms: IndexSet<String>,
-    pub conclusions: IndexSet<Conclusion>,
+    pub mechanisms: Vec<ArcStr>,
+    /// What was concluded about its servers.
+    pub(super) premises: Box<[Conclusion]>,
     pub actions: Vec<Action>,
     /// The last lines of the summary: what the user does next, each with its label.
     pub advice: Vec<(&'static str, String)>,
     /// Shown with the summary.
-    pub warnings: IndexSet<Notice>,
+    pub warnings: Vec<Notice>,
     /// Warnings that are shown even when nothing changes.
     pub reminders: Vec<Notice>,
     /// Why it was left untouched.
@@ -94,9 +100,9 @@ impl Subject {
     pub fn of(object: &Object) -> Self {
         Self {
             kind: object.kind,
-            kind_name: object.kind_name().into(),
-            name: object.name.into(),
-            namespace: object.namespace.into(),
+            kind_name: intern(object.kind_name()),
+            name: intern(object.name),
+            namespace: intern(object.namespace),
         }
     }
 
@@ -129,14 +135,27 @@ impl Report {
             subject,
             title,
             headline: "",
-            mechanisms: IndexSet::new(),
-            conclusions: IndexSet::new(),
+            mechanisms: Vec::new(),
+            premises: Box::default(),
             actions: Vec::new(),
             advice: Vec::new(),
-            warnings: IndexSet::new(),
+            warnings: Vec::new(),
             reminders: Vec::new(),
             obstacle: None,
         }
+    }
+
+    /// The conclusions about its servers, then the others that its actions rest on.
+    pub fn conclusions(&self) -> IndexSet<&Conclusion> {
+        self.premises.iter().chain(self.actions.iter().map(|action| &action.because)).collect()
+    }
+
+    /// Drops repeated entries and spare capacity, since every report is held during the proof.
+    pub(super) fn compact(&mut self) {
+        self.mechanisms = distinct(take(&mut self.mechanisms));
+        self.warnings = distinct(take(&mut self.warnings));
+        self.actions.shrink_to_fit();
+        self.advice.shrink_to_fit();
     }
 
     /// The summary and its warnings, or the reason why nothing was done.
@@ -183,7 +202,7 @@ impl Report {
             objects.map(|object| object.short()).collect::<Vec<_>>().join(", ")
         });
         let sections = [
-            ("was", self.mechanisms.iter().cloned().collect()),
+            ("was", self.mechanisms.iter().map(ArcStr::to_string).collect()),
             ("now", issued),
             ("added", [vec![bare.join(", ")], added].concat()),
             ("changed", changed.collect()),
@@ -194,4 +213,10 @@ impl Report {
         });
         lines.filter(|(_, line)| !line.is_empty()).chain(self.advice.iter().cloned()).collect()
     }
+}
+
+fn distinct<T: Hash + Eq>(items: Vec<T>) -> Vec<T> {
+    let mut items = Vec::from_iter(IndexSet::<T>::from_iter(items));
+    items.shrink_to_fit();
+    items
 }

@@ -2,7 +2,7 @@
 
 use super::edits::{Addition, Plan};
 use crate::k8s::{Id, Install, Kind, Object};
-use crate::yaml::Node;
+use crate::yaml::{Node, intern};
 
 /// A part of a plan that is kept whole or dropped whole.
 pub struct Change<'p> {
@@ -41,16 +41,18 @@ impl<'p> Change<'p> {
     /// Takes an identity for an object that this change emits, and says whether it was free.
     pub fn claim(&mut self, kind: Kind, namespace: &str, name: &str) -> bool {
         !self.is_claimed(kind, namespace, name)
-            && self.plan.emitted.insert((kind, namespace.into(), name.into()))
+            && self.plan.emitted.insert((kind, intern(namespace), intern(name)))
     }
 
     pub fn is_claimed(&self, kind: Kind, namespace: &str, name: &str) -> bool {
-        let identity = (kind, namespace.into(), name.into());
+        let identity = (kind, intern(namespace), intern(name));
         self.plan.emitted.contains(&identity) || self.base.emitted.contains(&identity)
     }
 
     pub fn finish(mut self) -> Plan {
         self.plan.edits.retain(|&id, draft| draft != self.base.current(&self.install[id]));
+        let added = self.plan.additions.iter_mut().map(|addition| &mut addition.node);
+        self.plan.edits.values_mut().chain(added).for_each(Node::shrink_to_fit);
         self.plan
     }
 }

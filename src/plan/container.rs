@@ -28,15 +28,15 @@ pub fn set_flag(draft: &mut Node, container: Container, word: &str) -> Result<()
         insert(draft, word);
         return Ok(());
     };
-    let words = draft.entry(list).items_mut();
+    let (words, index) = (draft.entry(list.field()).items_mut(), *index as usize);
     // The word after a boolean flag is its value only if it reads as one.
     if *is_separate && (boolean(value).is_none() || old.as_deref().and_then(boolean).is_some()) {
         words[index + 1].assign(value);
     } else {
-        words[*index].assign(if word.contains('=') {
+        words[index].assign(if word.contains('=') {
             format!("{name}={value}")
         } else {
-            name.clone()
+            name.to_string()
         });
     }
     Ok(())
@@ -49,7 +49,7 @@ pub fn remove_flag(draft: &mut Node, container: Container, name: &str) -> Result
     while let Some(&Setting { origin: SettingOrigin::Word { list, index }, is_separate, .. }) =
         CommandLine::new(draft, container.workload.object.namespace).flag(name)
     {
-        let words = draft.entry(list).items_mut();
+        let (words, index) = (draft.entry(list.field()).items_mut(), index as usize);
         words.drain(index..words.len().min(index + 1 + usize::from(is_separate)));
     }
     if ["command", "args"].iter().all(|list| draft[*list].items().is_empty()) {

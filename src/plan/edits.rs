@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use arcstr::ArcStr;
+
 use crate::config::Config;
 use crate::k8s::sync_order::ARGO_OPTIONS;
 use crate::k8s::{Id, Install, Kind, Object};
@@ -17,7 +19,7 @@ pub struct Plan {
     /// It is a stage of a cut-over, and not the whole change.
     pub is_staged: bool,
     /// The identities of the objects that it emits, whether they are new or replace earlier output.
-    pub(super) emitted: HashSet<(Kind, String, String)>,
+    pub(super) emitted: HashSet<(Kind, ArcStr, ArcStr)>,
 }
 
 pub struct Addition {
@@ -93,7 +95,10 @@ impl Plan {
             id: *beside,
             ..Object::new(node, install[*beside].origin.clone())
         });
-        kept.chain(added).collect()
+        let count = install.objects().len() - self.removals.len() + self.additions.len();
+        let mut objects = Vec::with_capacity(count);
+        objects.extend(kept.chain(added));
+        objects
     }
 }
 

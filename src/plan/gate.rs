@@ -95,7 +95,7 @@ fn objection(
         _ => ("looks after", "also works on"),
     };
     if bootstrap.purpose == Purpose::Unknown {
-        let evidence = conclusion.supporting.iter().take(1).chain(conclusion.opposing.iter());
+        let evidence = conclusion.supporting().iter().take(1).chain(conclusion.opposing());
         let reason = format!("{object} {does} its certificate, but may do other work too");
         return Some((reason, evidence.cloned().collect()));
     }

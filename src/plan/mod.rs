@@ -39,6 +39,7 @@ mod schedule;
 mod scope;
 mod stage;
 mod switches;
+mod tasks;
 mod trim;
 mod wiring;
 

@@ -53,6 +53,7 @@ impl Notice {
     }
 
     pub fn with(mut self, label: &'static str, text: impl Into<String>) -> Self {
+        self.details.reserve_exact(1);
         self.details.push((label, text.into()));
         self
     }

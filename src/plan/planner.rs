@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::action::Report;
 use super::edits::Plan;
 use super::notice::Notice;
+use super::prune::Unused;
 use super::stage::Stage;
+use super::tasks::Tasks;
 use super::wiring::{Attempt, Environment, Terms, Wiring};
 use super::{bootstrap, extra, hint, metadata, migrate, ordering, prune, reissue, repair, scope};
 use crate::config::{self, Existing, Provider};
@@ -63,9 +65,11 @@ struct Round {
     /// One for each task.
     reports: Vec<Report>,
     /// By object, the tasks that changed it.
-    changers: HashMap<Id, Vec<usize>>,
+    changers: Tasks,
     /// By object, the tasks that changed something and rest on it.
-    dependents: HashMap<Id, Vec<usize>>,
+    dependents: Tasks,
+    /// The objects that the tasks left without a use.
+    pruned: Vec<Unused>,
     /// The tasks that issue into a Secret of a new name.
     renamers: HashSet<usize>,
 }
@@ -98,7 +102,10 @@ pub(super) fn plan<'a>(
     if stage != Stage::Last {
         round = planner.settle(stage, prove);
     }
-    let Round { plan, reports, .. } = round;
+    let Round { plan, mut reports, pruned, .. } = round;
+    for unused in pruned {
+        reports[unused.task].actions.push(unused.action(topology.install));
+    }
     let incomplete = !unissued.is_empty() || reports.iter().any(|report| report.obstacle.is_some());
     let mut notices = unissued;
     notices.extend(scope::unused(topology).chain(unused_settings(topology)));
@@ -121,9 +128,8 @@ impl<'a> Task<'_, 'a> {
                 // A server is found through its Service or through a consumer.
                 let caller = || topology.consumers_of(servers[0])[0].object;
                 let mut report = Report::new(servers[0].service.unwrap_or_else(caller).id, title);
-                report
-                    .conclusions
-                    .extend(servers.iter().flat_map(|server| server.conclusions()).cloned());
+                report.premises =
+                    servers.iter().flat_map(|server| server.conclusions()).cloned().collect();
                 report
             }
             Self::Extra(wanted) => {
@@ -192,8 +198,8 @@ impl Planner<'_, '_> {
             let Some(first) = failed.values().chain(retried.values()).next() else { return round };
             rounds += 1;
             if rounds >= MAX_ROUNDS {
-                for index in round.dependents.values().flatten() {
-                    self.refused.entry(*index).or_insert_with(|| first.clone());
+                for index in round.dependents.all() {
+                    self.refused.entry(index).or_insert_with(|| first.clone());
                 }
             }
             failed.retain(|index, _| !retried.contains_key(index));
@@ -205,6 +211,7 @@ impl Planner<'_, '_> {
     fn round(&self, stage: Stage) -> Round {
         let Self { topology, environment, last_turn, .. } = *self;
         let mut round = Round::default();
+        round.reports.reserve_exact(self.tasks.len());
         round.plan.is_staged = stage != Stage::Last;
         for (index, task) in self.tasks.iter().enumerate() {
             let terms = Terms { stage, last_turn, name_in_use: self.names_in_use.get(&index) };
@@ -222,21 +229,19 @@ impl Planner<'_, '_> {
                     &format!(". Applying this takes it off cert-manager, while {earlier} stays");
             }
             for &id in plan.edits.keys().chain(&plan.removals) {
-                round.changers.entry(id).or_default().push(index);
+                round.changers.insert(id, index);
             }
             for id in involved.into_iter().filter(|_| !plan.is_empty()) {
-                round.dependents.entry(id).or_default().push(index);
+                round.dependents.insert(id, index);
             }
             round.plan.merge(plan);
             round.reports.push(report);
         }
-        for (object, task, action) in
-            prune::unreachable(topology, &round.plan, &round.changers, &round.dependents)
-        {
-            round.plan.removals.insert(object);
-            round.changers.entry(object).or_default().push(task);
-            round.reports[task].conclusions.insert(action.because.clone());
-            round.reports[task].actions.push(action);
+        round.pruned =
+            prune::unreachable(topology, &round.plan, &round.changers, &round.dependents);
+        for unused in &round.pruned {
+            round.plan.removals.insert(unused.object);
+            round.changers.insert(unused.object, unused.task);
         }
         round.plan.settle(topology.install);
         round
@@ -245,17 +250,17 @@ impl Planner<'_, '_> {
 
 impl Round {
     /// The tasks that a failure follows from.
-    fn causing(&self, failure: &Failure) -> &[usize] {
-        let tasks = self.changers.get(&failure.cause).or(self.dependents.get(&failure.cause));
-        tasks.map_or(&[], Vec::as_slice)
+    fn causing(&self, failure: &Failure) -> impl Iterator<Item = usize> {
+        let is_changed = self.changers.of(failure.cause).next().is_some();
+        if is_changed { &self.changers } else { &self.dependents }.of(failure.cause)
     }
 
     /// By task, a failure that might not happen if its Secrets kept their names.
     fn failed_renames(&self, failures: &[Failure]) -> BTreeMap<usize, Obstacle> {
         let mut by_task = BTreeMap::new();
         for failure in failures {
-            for index in self.causing(failure).iter().filter(|task| self.renamers.contains(task)) {
-                by_task.entry(*index).or_insert_with(|| failure.obstacle.clone());
+            for index in self.causing(failure).filter(|task| self.renamers.contains(task)) {
+                by_task.entry(index).or_insert_with(|| failure.obstacle.clone());
             }
         }
         by_task
@@ -270,7 +275,7 @@ impl Round {
     ) -> BTreeMap<usize, Obstacle> {
         let mut by_task: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
         for failure in failures {
-            for &index in self.causing(failure) {
+            for index in self.causing(failure) {
                 let is_ignored = |id: Id| {
                     tasks[index]
                         .servers()

@@ -5,27 +5,48 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::action::{Action, Subject, Verb};
 use super::edits::Plan;
 use super::notice::Notice;
+use super::tasks::Tasks;
 use crate::config::Provider;
 use crate::evidence::mentions::{self, Target};
 use crate::evidence::{Conclusion, Evidence};
 use crate::k8s::rbac::Account;
-use crate::k8s::{Certificate, Id, Kind, Object, Signer, Workload};
+use crate::k8s::{Certificate, Id, Install, Kind, Object, Signer, Workload};
 use crate::topology::Topology;
-
-/// By object, the indexes of some tasks.
-type Tasks = HashMap<Id, Vec<usize>>;
 
 /// The task that frees an object, and the object that needed it until then.
 type Freed<'a> = (usize, &'a Object<'a>);
 type Pruned<'a> = BTreeMap<Id, Freed<'a>>;
 
-/// The objects that `plan` leaves without a use, each with the task that it is reported under.
+/// An object that nothing needs any more.
+pub struct Unused {
+    pub object: Id,
+    /// The task that it is reported under.
+    pub task: usize,
+    /// The object that needed it until then.
+    user: Id,
+}
+
+impl Unused {
+    pub fn action(&self, install: &Install) -> Action {
+        let (object, user) = (&install[self.object], &install[self.user]);
+        let evidence = Evidence::of(user, format!("{user} was its user"));
+        Action {
+            verb: Verb::Remove,
+            object: Subject::of(object),
+            description: Default::default(),
+            because: Conclusion::new(format!("nothing that remains needs {object}"), [evidence]),
+            stage: None,
+        }
+    }
+}
+
+/// The objects that `plan` leaves without a use.
 pub fn unreachable(
     topology: &Topology,
     plan: &Plan,
     changers: &Tasks,
     dependents: &Tasks,
-) -> Vec<(Id, usize, Action)> {
+) -> Vec<Unused> {
     if plan.is_empty() {
         return Vec::new();
     }
@@ -39,10 +60,7 @@ pub fn unreachable(
     let upgraded: HashMap<_, _> = (topology.servers.iter())
         .filter(|server| !server.is_on_cert_manager())
         .filter_map(|server| {
-            Some((
-                server.namespace,
-                (*dependents.get(&server.service?.id)?.first()?, server.service?),
-            ))
+            Some((server.namespace, (dependents.of(server.service?.id).next()?, server.service?)))
         })
         .collect();
     for leaf in unused_leaves(topology, plan) {
@@ -51,23 +69,8 @@ pub fn unreachable(
         );
     }
     pruner.issuers(&mut pruned);
-    let action = |(id, (task, user)): (Id, (usize, &Object))| {
-        let object = &topology.install[id];
-        let evidence = Evidence::of(user, format!("{user} was its user"));
-        let because = Conclusion::new(format!("nothing that remains needs {object}"), [evidence]);
-        (
-            id,
-            task,
-            Action {
-                verb: Verb::Remove,
-                object: Subject::of(object),
-                description: String::new(),
-                because,
-                stage: None,
-            },
-        )
-    };
-    pruned.into_iter().map(action).collect()
+    let unused = |(object, (task, user)): (Id, Freed)| Unused { object, task, user: user.id };
+    pruned.into_iter().map(unused).collect()
 }
 
 /// Warns of Certificates from an earlier run that nothing uses, and that `plan` leaves.
@@ -123,11 +126,7 @@ struct Pruner<'p, 'a> {
 impl<'a> Pruner<'_, 'a> {
     /// The task that removes `object`.
     fn remover(&self, object: &Object) -> Option<usize> {
-        self.changers
-            .get(&object.id)
-            .filter(|_| self.plan.removals.contains(&object.id))?
-            .first()
-            .copied()
+        self.changers.of(object.id).next().filter(|_| self.plan.removals.contains(&object.id))
     }
 
     /// An account that no remaining pod uses, then its bindings, then the roles that only they
@@ -267,11 +266,7 @@ impl<'a> Pruner<'_, 'a> {
             let Some(issuer) = issuance.issuer(certificate) else { continue };
             let now = self.plan.current(certificate.object)["spec"]["issuerRef"]["name"].text();
             let has_moved = now != issuer.name && issuance.missed_issuer(certificate).is_none();
-            let mover = self
-                .changers
-                .get(&certificate.id)
-                .filter(|_| has_moved)
-                .and_then(|tasks| tasks.first().copied());
+            let mover = self.changers.of(certificate.id).next().filter(|_| has_moved);
             match self
                 .remover(&certificate)
                 .or(mover)

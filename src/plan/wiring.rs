@@ -16,7 +16,7 @@ use crate::k8s::sync_order::Turn;
 use crate::k8s::{Consumer, Id, Kind, Object, Origin, PROVIDER_ANNOTATION, field};
 use crate::pki::mint::Authority;
 use crate::topology::{Server, Topology};
-use crate::yaml::{Node, node};
+use crate::yaml::{Node, intern, node};
 
 /// What wiring needs from outside.
 pub struct Environment {
@@ -167,13 +167,13 @@ impl<'t, 'a> Wiring<'t, 'a> {
 
     /// Notes what made a certificate before.
     pub fn replaces(&mut self, mechanism: String) {
-        self.report.mechanisms.insert(mechanism);
+        self.report.mechanisms.push(intern(&mechanism));
     }
 
     /// Adds a warning, which is shown if anything changes.
     pub fn warn(&mut self, message: String, help: impl Into<String>, evidence: Option<Evidence>) {
         let warning = Notice::warning(Some(self.report.subject), message).with("help", help);
-        self.report.warnings.insert(warning.citing(evidence));
+        self.report.warnings.push(warning.citing(evidence));
     }
 
     pub fn has_changes(&self) -> bool {
@@ -190,8 +190,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
     }
 
     fn record(&mut self, verb: Verb, object: Subject, description: &str, because: &Conclusion) {
-        self.report.conclusions.insert(because.clone());
-        let (description, because) = (description.into(), because.clone());
+        let (description, because) = (intern(description), because.clone());
         self.report.actions.push(Action { verb, object, description, because, stage: self.step });
     }
 
@@ -334,6 +333,7 @@ impl<'t, 'a> Wiring<'t, 'a> {
     pub fn finish(self, worked: Result<(), Obstacle>) -> Attempt {
         let (install, plan, mut report) =
             (self.topology.install, self.change.finish(), self.report);
+        report.compact();
         let involved = self.involved.iter().map(|object| object.id).collect();
         let has_renamed = self.has_renamed;
         if plan.is_empty() && worked.is_ok() {

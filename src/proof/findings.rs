@@ -26,7 +26,7 @@ pub fn check(comparison: &Comparison, now: OffsetDateTime) -> Vec<Failure> {
     }
     let evidence = |place: &Place| Evidence {
         witness: Witness::Object { id: place.object, offset: place.span.start },
-        fact: place.label.clone(),
+        fact: place.label.as_str().into(),
     };
     let failures = new.iter().flat_map(|finding| {
         let reason =

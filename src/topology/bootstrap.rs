@@ -20,7 +20,7 @@ pub struct Bootstrap<'a> {
     pub role: Role,
     pub purpose: Purpose,
     /// The objects that it changes, or may.
-    pub reach: Vec<Reach>,
+    pub reach: Box<[Reach]>,
     /// It approves its own CertificateSigningRequest.
     pub approves_csr: bool,
     pub steps: Rc<[Step]>,
@@ -169,7 +169,7 @@ impl<'f, 'a> Finder<'f, 'a> {
             workload,
             role,
             purpose,
-            reach,
+            reach: reach.into(),
             approves_csr: self.facts.rbac.permissions(workload).may_approve_csrs(),
             steps: candidate.steps.clone(),
             conclusion: Conclusion::new(format!("{} {claim}", workload.object), supporting)

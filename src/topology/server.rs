@@ -15,7 +15,7 @@ use crate::k8s::pending::Pending;
 pub struct Server<'a> {
     endpoint: Endpoint<'a>,
     pub pair: Pair<'a>,
-    pub bootstraps: Vec<Bootstrap<'a>>,
+    pub bootstraps: Box<[Bootstrap<'a>]>,
     pub rotation: Rotation<'a>,
     pub maker: Maker<'a>,
     /// That `maker` makes its certificate.
@@ -32,6 +32,7 @@ impl<'a> Server<'a> {
         rotation: Rotation<'a>,
         Making { maker, earlier, conclusion }: Making<'a>,
     ) -> Self {
+        let bootstraps = bootstraps.into();
         Self { endpoint, pair, bootstraps, rotation, maker, made_by: conclusion, earlier }
     }
 

@@ -1,6 +1,5 @@
 //! Runs the stages in order, and holds their result.
 
-use std::collections::HashMap;
 use std::ops::Deref;
 
 use super::bootstrap::Finder;
@@ -10,6 +9,7 @@ use super::{endpoint, group, maker, pair, rotation};
 use crate::config::{Config, Recipe};
 use crate::evidence::Facts;
 use crate::k8s::{Consumer, Id, Install};
+use crate::multimap::MultiMap;
 
 /// The one graph behind render, check and graph.
 pub struct Topology<'a> {
@@ -17,7 +17,7 @@ pub struct Topology<'a> {
     /// Sorted by Service.
     pub servers: Vec<Server<'a>>,
     groups: Vec<Vec<usize>>,
-    servers_by_consumer: HashMap<Id, Vec<usize>>,
+    servers_by_consumer: MultiMap<Id, usize>,
     /// The indexes of the servers, sorted by [`pair_key`].
     servers_by_pair: Vec<usize>,
 }
@@ -37,12 +37,10 @@ impl<'a> Topology<'a> {
             let making = maker::identify(&facts, &endpoint, &pair, &bootstraps, &rotation);
             servers.push(Server::new(endpoint, pair, bootstraps, rotation, making));
         }
-        let mut servers_by_consumer: HashMap<_, Vec<_>> = HashMap::new();
-        for (index, server) in servers.iter().enumerate() {
-            for consumer in facts.consumers_of(server) {
-                servers_by_consumer.entry(consumer.object.id).or_default().push(index);
-            }
-        }
+        let calls = servers.iter().enumerate().flat_map(|(index, server)| {
+            facts.consumers_of(server).into_iter().map(move |found| (found.object.id, index))
+        });
+        let servers_by_consumer = calls.collect();
         let mut servers_by_pair: Vec<_> = (0..servers.len()).collect();
         servers_by_pair.sort_by_key(|&index| pair_key(&servers[index]));
         Self { groups: group::all(&servers), facts, servers, servers_by_consumer, servers_by_pair }
@@ -63,7 +61,7 @@ impl<'a> Topology<'a> {
 
     pub fn servers_of(&self, consumer: &Consumer) -> impl Iterator<Item = &Server<'a>> {
         let indexes = self.servers_by_consumer.get(&consumer.object.id);
-        indexes.into_iter().flatten().map(|&index| &self.servers[index])
+        indexes.iter().map(|&index| &self.servers[index])
     }
 }
 

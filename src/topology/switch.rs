@@ -129,7 +129,7 @@ fn visible<'a>(facts: &Facts<'a>, container: Container<'a>) -> Vec<Switch<'a>> {
     for setting in container.settings() {
         let Some(value) = setting.switch() else { continue };
         let Some(off) = switch_off_value(&setting.name, &product) else { continue };
-        let name = setting.name.clone();
+        let name = setting.name.to_string();
         let change = match setting.is_flag() {
             false => SettingChange::Env { container, name, value: Some(off.to_string()) },
             true if off && setting.value.is_none() => SettingChange::Flag { container, word: name },

@@ -2,21 +2,23 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
-use super::node::{Entry, Node, Value};
+use super::node::{Entry, Node};
 
 impl Node {
+    pub fn set(&mut self, key: &str, value: impl Into<Node>) {
+        self.entry(key).assign(value);
+    }
+
     /// Takes on a new value. Parts that stay the same keep their place in the text.
     pub fn assign(&mut self, new: impl Into<Node>) {
-        match (&mut self.value, new.into().value) {
-            (Value::Mapping(old), Value::Mapping(new)) => {
-                assign_entries(Arc::make_mut(old), Arc::unwrap_or_clone(new))
-            }
-            (Value::Sequence(old), Value::Sequence(new)) => {
-                assign_items(Arc::make_mut(old), Arc::unwrap_or_clone(new))
-            }
-            (old, new) => *old = new,
+        let new = new.into();
+        if self.is_mapping() && new.is_mapping() {
+            assign_entries(self.entries_mut(), new.all_entries().into());
+        } else if self.is_sequence() && new.is_sequence() {
+            assign_items(self.items_mut(), new.items().into());
+        } else {
+            self.value = new.value;
         }
     }
 }

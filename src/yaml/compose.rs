@@ -19,11 +19,9 @@ pub struct Document {
     pub root: Node,
     /// Where its `---` or, lacking one, its content starts.
     pub start: usize,
-    pub aliases: Vec<Alias>,
+    pub aliases: Box<[Alias]>,
     /// It was read as JSON, and must stay so.
     pub json: bool,
-    /// How many nodes were read for it.
-    pub nodes: usize,
 }
 
 pub struct Alias {
@@ -45,9 +43,10 @@ pub struct Composer<'t, Events> {
     aliases: Vec<Alias>,
     expansion: usize,
     /// How many nodes of the text have been read.
-    nodes: usize,
-    /// Those of the open mappings, so that each is allocated once, at its final size.
+    pub nodes: usize,
+    /// Those of the open collections, so that each is allocated once, at its final size.
     entries: Vec<Entry>,
+    items: Vec<Node>,
 }
 
 impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
@@ -69,6 +68,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             expansion: 0,
             nodes,
             entries: Vec::new(),
+            items: Vec::new(),
         }
     }
 
@@ -93,13 +93,12 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             let end = marker.start + self.text[marker.clone()].trim_end().len();
             first.span = end..end;
         }
-        let before = self.nodes;
         let root = self.node(first, 0)?;
         // A new map, because `clear` takes time in proportion to the largest size that a map has
         // had.
         self.anchors = HashMap::new();
-        let (aliases, nodes) = (take(&mut self.aliases), self.nodes - before);
-        Ok(Document { root, start: marker.start, aliases, json: false, nodes })
+        let aliases = take(&mut self.aliases).into();
+        Ok(Document { root, start: marker.start, aliases, json: false })
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Result<Node, Error> {
@@ -140,7 +139,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
     }
 
     fn unread(&self, range: Range<usize>) -> Value {
-        Value::Skimmed(Arc::new(Unread::new(self.text, range, self.read)))
+        Value::Skimmed(Unread::new(self.text, range, self.read).into())
     }
 
     fn expand(&mut self, name: &str, at: usize, depth: usize) -> Result<Value, Error> {
@@ -152,15 +151,15 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
     }
 
     fn sequence(&mut self, style: Style, depth: usize) -> Result<Composed, Error> {
-        let mut items = Vec::new();
+        let first = self.items.len();
         loop {
             let event = (self.events)()?;
             if matches!(event.kind, Kind::CollectionEnd) {
-                let end = collection_end(style == Style::Flow, items.last(), &event);
-                items.shrink_to_fit();
-                return Ok((Value::Sequence(items.into()), end, style));
+                let end = collection_end(style == Style::Flow, self.items[first..].last(), &event);
+                return Ok((Value::sequence(self.items.drain(first..)), end, style));
             }
-            items.push(self.node(event, depth + 1)?);
+            let item = self.node(event, depth + 1)?;
+            self.items.push(item);
         }
     }
 
@@ -198,10 +197,9 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
             self.entries.push(Entry { key, layout: KeyLayout::new(span, merges), value });
             self.entries.append(&mut inherited);
         };
-        let mut entries = Vec::with_capacity(self.entries.len() - first);
-        entries.extend(self.entries.drain(first..));
-        hide_overridden(&mut entries);
-        Ok((Value::Mapping(entries.into()), end, if regular { style } else { Style::Indivisible }))
+        hide_overridden(&mut self.entries[first..]);
+        let value = Value::mapping(self.entries.drain(first..));
+        Ok((value, end, if regular { style } else { Style::Indivisible }))
     }
 
     /// The value of the key that ends at `key_end`.

@@ -35,7 +35,9 @@ impl Emitter {
         let lines: Vec<_> = match &node.value {
             Value::Skimmed(block) => return self.block(&block.read(), column),
             _ if !is_nested(node) => return self.scalar(node, false),
-            Value::Sequence(items) => items.iter().map(|item| self.item(item, column)).collect(),
+            _ if node.is_sequence() => {
+                node.items().iter().map(|item| self.item(item, column)).collect()
+            }
             _ => node.entries().map(|(key, value)| self.entry(key, value, column)).collect(),
         };
         lines.join(&line_break(column))
@@ -71,16 +73,14 @@ impl Emitter {
     }
 
     pub fn flow(self, node: &Node) -> String {
-        match &node.value {
-            Value::Sequence(items) => {
-                let items: Vec<_> = items.iter().map(|item| self.flow(item)).collect();
-                format!("[{}]", items.join(", "))
-            }
-            Value::Mapping(_) => {
-                let entry = |(key, value)| self.flow_key(key) + &self.flow(value);
-                format!("{{{}}}", node.entries().map(entry).collect::<Vec<_>>().join(", "))
-            }
-            _ => self.scalar(node, true),
+        if node.is_sequence() {
+            let items: Vec<_> = node.items().iter().map(|item| self.flow(item)).collect();
+            format!("[{}]", items.join(", "))
+        } else if node.is_mapping() {
+            let entry = |(key, value)| self.flow_key(key) + &self.flow(value);
+            format!("{{{}}}", node.entries().map(entry).collect::<Vec<_>>().join(", "))
+        } else {
+            self.scalar(node, true)
         }
     }
 
@@ -110,8 +110,8 @@ impl Emitter {
             Value::Int(value) => value.to_string(),
             Value::Float(value) => float(*value),
             Value::String(text) => self.string(text, in_flow),
-            Value::Sequence(_) => "[]".into(),
-            Value::Mapping(_) => "{}".into(),
+            Value::Sequence(_) | Value::OpenSequence(_) => "[]".into(),
+            Value::Mapping(_) | Value::OpenMapping(_) => "{}".into(),
         }
     }
 

@@ -14,6 +14,7 @@ thread_local! {
     static RECENT: RefCell<Vec<ArcStr>> = RefCell::new(vec![ArcStr::new(); SLOTS]);
 }
 
+/// `text`, in the allocation of a recent equal string if there is one.
 pub fn intern(text: &str) -> ArcStr {
     if text.len() > LONGEST {
         return text.into();

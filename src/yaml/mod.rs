@@ -5,6 +5,7 @@
 
 mod assign;
 mod compose;
+mod edit;
 mod emit;
 mod encoding;
 mod error;
@@ -17,7 +18,6 @@ mod layout;
 mod limits;
 mod line_index;
 mod node;
-mod parallel;
 mod parse;
 mod pieces;
 mod rewrite;
@@ -34,6 +34,7 @@ mod verify;
 pub use emit::{document, flow};
 pub use encoding::Encoding;
 pub use error::{Error, UNRENDERED};
+pub use intern::intern;
 pub use node::{Node, Step};
 pub use pieces::Pieces;
 pub use rewrite::Rewrite;

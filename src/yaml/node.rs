@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::{Index, Range};
+use std::ptr;
 use std::sync::Arc;
 
 use arcstr::ArcStr;
+use triomphe::ThinArc;
 
 use super::intern::intern;
 use super::layout::{KeyLayout, Layout, Style};
@@ -27,14 +29,26 @@ pub(super) enum Value {
     Int(i64),
     Float(f64),
     String(ArcStr),
-    Sequence(Arc<Vec<Node>>),
-    Mapping(Arc<Vec<Entry>>),
+    /// A collection is one allocation of fixed length, since an install has millions.
+    Sequence(ThinArc<(), Node>),
+    Mapping(ThinArc<(), Entry>),
+    /// The forms that they take while they are edited.
+    OpenSequence(Arc<Vec<Node>>),
+    OpenMapping(Arc<Vec<Entry>>),
     /// A block that was checked but not read. It compares and prints as its value does, but
     /// shows no children.
     Skimmed(Arc<Unread<Node>>),
 }
 
 impl Value {
+    pub fn sequence(items: impl ExactSizeIterator<Item = Node>) -> Self {
+        Self::Sequence(ThinArc::from_header_and_iter((), items))
+    }
+
+    pub fn mapping(entries: impl ExactSizeIterator<Item = Entry>) -> Self {
+        Self::Mapping(ThinArc::from_header_and_iter((), entries))
+    }
+
     /// Kubernetes converts to JSON, which does not tell 8.0 from 8.
     pub fn number(value: f64) -> Self {
         let whole = value.fract() == 0.0 && value.abs() < i64::MAX as f64;
@@ -68,11 +82,11 @@ impl Node {
     }
 
     pub fn is_mapping(&self) -> bool {
-        matches!(self.value, Value::Mapping(_))
+        matches!(self.value, Value::Mapping(_) | Value::OpenMapping(_))
     }
 
     pub fn is_sequence(&self) -> bool {
-        matches!(self.value, Value::Sequence(_))
+        matches!(self.value, Value::Sequence(_) | Value::OpenSequence(_))
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -108,7 +122,8 @@ impl Node {
     /// The items of a sequence; none for anything else.
     pub fn items(&self) -> &[Node] {
         match &self.value {
-            Value::Sequence(items) => items,
+            Value::Sequence(items) => &items.slice,
+            Value::OpenSequence(items) => items,
             _ => &[],
         }
     }
@@ -123,7 +138,8 @@ impl Node {
 
     pub(super) fn all_entries(&self) -> &[Entry] {
         match &self.value {
-            Value::Mapping(entries) => entries,
+            Value::Mapping(entries) => &entries.slice,
+            Value::OpenMapping(entries) => entries,
             _ => &[],
         }
     }
@@ -169,64 +185,6 @@ impl Node {
         entry.value.span().map(|_| entry.layout.span())
     }
 
-    /// The value under `key`, which is added as null if absent. Anything but a mapping becomes one.
-    pub fn entry(&mut self, key: &str) -> &mut Node {
-        if !self.is_mapping() {
-            self.value = Value::Mapping(Arc::default());
-        }
-        let Value::Mapping(entries) = &mut self.value else { unreachable!("just made a mapping") };
-        let entries = Arc::make_mut(entries);
-        let found = entries.iter().position(|entry| entry.is_called(key));
-        let index = found.unwrap_or_else(|| {
-            entries.reserve_exact(1);
-            entries.push(Entry::new(key, Node::default()));
-            entries.len() - 1
-        });
-        &mut entries[index].value
-    }
-
-    /// The items, for changing. Anything but a sequence becomes one.
-    pub fn items_mut(&mut self) -> &mut Vec<Node> {
-        if !self.is_sequence() {
-            self.value = Value::Sequence(Arc::default());
-        }
-        let Value::Sequence(items) = &mut self.value else { unreachable!("just made a sequence") };
-        Arc::make_mut(items)
-    }
-
-    /// The node at `path`, which is created if absent.
-    pub fn at_mut(&mut self, path: &[Step]) -> &mut Node {
-        path.iter().fold(self, |node, step| match *step {
-            Step::Key(key) => node.entry(key),
-            Step::Index(index) => {
-                let items = node.items_mut();
-                if items.len() <= index {
-                    items.resize_with(index + 1, Node::default);
-                }
-                &mut items[index]
-            }
-        })
-    }
-
-    pub fn push(&mut self, item: impl Into<Node>) {
-        self.items_mut().push(item.into());
-    }
-
-    pub fn set(&mut self, key: &str, value: impl Into<Node>) {
-        self.entry(key).assign(value);
-    }
-
-    /// Removes `key`, and says whether it was there.
-    pub fn remove(&mut self, key: &str) -> bool {
-        let Value::Mapping(entries) = &mut self.value else { return false };
-        let goes = |entry: &Entry| entry.key == key && !entry.layout.merges();
-        let was_there = entries.iter().any(goes);
-        if was_there {
-            Arc::make_mut(entries).retain(|entry| !goes(entry));
-        }
-        was_there
-    }
-
     /// Whether both nodes stem from the same place in one text, whatever they hold now.
     pub fn same_origin(&self, other: &Node) -> bool {
         self.span().is_some() && self.span() == other.span()
@@ -240,8 +198,12 @@ impl Node {
             Value::Int(value) => (*value).into(),
             Value::Float(value) => (*value).into(),
             Value::String(value) => value.as_str().into(),
-            Value::Sequence(items) => items.iter().map(Node::to_json).collect(),
-            Value::Mapping(_) => self.entries().map(|(key, node)| (key, node.to_json())).collect(),
+            Value::Sequence(_) | Value::OpenSequence(_) => {
+                self.items().iter().map(Node::to_json).collect()
+            }
+            Value::Mapping(_) | Value::OpenMapping(_) => {
+                self.entries().map(|(key, node)| (key, node.to_json())).collect()
+            }
         }
     }
 }
@@ -251,7 +213,7 @@ impl Entry {
         Self { key: intern(key), layout: KeyLayout::default(), value }
     }
 
-    fn is_called(&self, key: &str) -> bool {
+    pub fn is_called(&self, key: &str) -> bool {
         self.key == key && !self.layout.is_hidden()
     }
 }
@@ -265,15 +227,18 @@ impl PartialEq for Node {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::String(a), Value::String(b)) => a == b,
-            (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) => true,
-            (Value::Mapping(a), Value::Mapping(b)) if Arc::ptr_eq(a, b) => true,
             (Value::Skimmed(a), Value::Skimmed(b)) if Arc::ptr_eq(a, b) || a.text() == b.text() => {
                 true
             }
             (Value::Skimmed(block), _) => block.read() == *other,
             (_, Value::Skimmed(block)) => *self == block.read(),
-            (Value::Sequence(a), Value::Sequence(b)) => a == b,
-            (Value::Mapping(_), Value::Mapping(_)) => {
+            _ if self.is_sequence() && other.is_sequence() => {
+                ptr::eq(self.items(), other.items()) || self.items() == other.items()
+            }
+            _ if self.is_mapping() && other.is_mapping() => {
+                if ptr::eq(self.all_entries(), other.all_entries()) {
+                    return true;
+                }
                 let (ours, theirs) = (self.entries(), other.entries());
                 if ours.clone().map(|entry| entry.0).eq(theirs.clone().map(|entry| entry.0)) {
                     return ours.eq(theirs);
@@ -322,9 +287,7 @@ impl From<bool> for Node {
 
 impl<T: Into<Node>> FromIterator<T> for Node {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let mut items: Vec<_> = items.into_iter().map(Into::into).collect();
-        items.shrink_to_fit();
-        Self::new(Value::Sequence(items.into()))
+        Self::new(Value::sequence(Vec::from_iter(items).into_iter().map(Into::into)))
     }
 }
 
@@ -341,10 +304,8 @@ impl From<serde_json::Value> for Node {
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),
             Json::Object(object) => {
-                let mut entries = Vec::with_capacity(object.len());
-                entries
-                    .extend(object.into_iter().map(|(key, value)| Entry::new(&key, value.into())));
-                Self::new(Value::Mapping(entries.into()))
+                let entries = object.into_iter().map(|(key, value)| Entry::new(&key, value.into()));
+                Self::new(Value::mapping(entries))
             }
         }
     }

@@ -10,7 +10,7 @@ use super::events::{Event, Parser};
 use super::layout::MAX_OFFSET;
 use super::node::Node;
 use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
-use super::{Error, json, limits, parallel, skim};
+use super::{Error, json, limits, skim};
 
 /// Parses `text[range]`, which is JSON or ends in a line break. Values under the key `skim` may be
 /// left unread.
@@ -27,14 +27,13 @@ pub fn documents(
     for Range { start, .. } in objects {
         let mut reader = json::Reader::new(text, start, skim);
         let mut composer = Composer::new(text, || reader.next(), &[], skimmed_block, nodes);
-        let document = composer.document(start..start)?;
-        nodes += document.nodes;
-        documents.push(Document { json: true, ..document });
+        documents.push(Document { json: true, ..composer.document(start..start)? });
+        nodes = composer.nodes;
     }
     if rest < range.end {
-        let parse = |part| skimming(text, part, skim, nodes);
-        let in_parts = parallel::documents(text, rest..range.end, nodes, |part| parse(part).ok());
-        documents.append(&mut in_parts.map_or_else(|| parse(rest..range.end), Ok)?);
+        let mut others = skimming(text, rest..range.end, skim, nodes)?;
+        others.splice(..0, documents);
+        return Ok(others);
     }
     Ok(documents)
 }
@@ -68,13 +67,20 @@ fn yaml(
     blocks: &[Range<usize>],
     nodes: usize,
 ) -> Result<Vec<Document>, Error> {
-    let Range { start, end } = range;
+    // A skimmed block has nothing in its first column.
+    let in_first_column = |marker| {
+        let starts = [range.start].into_iter().chain(blocks.iter().map(|block| block.end));
+        let ends = blocks.iter().map(|block| block.start).chain([range.end]);
+        starts.zip(ends).flat_map(move |(start, end)| {
+            in_first_column(&text[start..end], marker).map(move |at| start + at)
+        })
+    };
     // kubectl refuses them too, and libyaml's time grows with the square of their number.
-    if let Some(at) = in_first_column(&text[start..end], "%TAG").next() {
-        return Err(Error::new(start + at, "Kubernetes does not read `%TAG` directives"));
+    if let Some(at) = in_first_column("%TAG").next() {
+        return Err(Error::new(at, "Kubernetes does not read `%TAG` directives"));
     }
     // kubectl splits a stream before it parses, so each document may have its own byte order mark.
-    let marks = in_first_column(&text[start..end], BOM).map(|at| start + at).filter(|&at| {
+    let marks = in_first_column(BOM).filter(|&at| {
         let above = previous_line(text, at);
         starts_document(&text[above..at]) && ends_line(text, above + "---".len())
     });

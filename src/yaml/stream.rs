@@ -16,7 +16,7 @@ pub struct Stream {
     /// The length of the text as it was given.
     length: usize,
     pub(super) newline: &'static str,
-    pub(super) documents: Vec<Document>,
+    pub(super) documents: Box<[Document]>,
     pub(super) skim: Option<&'static str>,
     line_index: OnceLock<LineIndex>,
 }
@@ -39,6 +39,7 @@ impl Stream {
         let lines = Arc::new(text);
         match parse::documents(&lines, first_line(&lines)..lines.len(), skim) {
             Ok(documents) => {
+                let documents = documents.into();
                 Ok(Self { lines, length, newline, documents, skim, line_index: OnceLock::new() })
             }
             Err(error) => {

@@ -7,7 +7,7 @@ use super::{certgen, kubectl, local};
 use crate::evidence::conclusion::Evidence;
 use crate::evidence::text::config_files;
 use crate::k8s::command_line::is_shell;
-use crate::k8s::{CommandLine, Container, Install, Kind, Object};
+use crate::k8s::{Container, Install, Invocation, Kind, Object};
 use crate::path::clean_path;
 use crate::shell::{self, Command, Stdin, Word};
 use crate::yaml::Node;
@@ -18,7 +18,7 @@ const TOOL_IMAGES: [&str; 3] = ["kubectl", "openssl", "curl"];
 /// What `container` does. A command that is harmless has no step.
 pub fn of_container<'a>(install: &'a Install<'a>, container: Container<'a>) -> Vec<Step> {
     let workload = container.workload.object;
-    let line = CommandLine::with_references(container.node, workload.namespace, |source| {
+    let line = Invocation::new(container.node, workload.namespace, |source| {
         let reference = &source["configMapKeyRef"];
         let found =
             install.resolve(Kind::ConfigMap, workload.namespace, reference["name"].text())?;

@@ -29,7 +29,7 @@ fn data(report: &Report, locator: Locator) -> Value {
             "description": action.sentence(),
             "stage": action.stage.and_then(|stage| stage.number()),
             "reason": *action.because.claim,
-            "evidence": cited(&action.because.supporting),
+            "evidence": cited(action.because.supporting()),
         })
     };
     let status = match &report.obstacle {
@@ -53,17 +53,17 @@ fn data(report: &Report, locator: Locator) -> Value {
 
 fn lines(report: &Report, locator: Locator) -> Vec<String> {
     let mut lines = vec![report.title.clone()];
-    for (index, conclusion) in report.conclusions.iter().enumerate() {
+    let conclusions = report.conclusions();
+    for (index, conclusion) in conclusions.iter().enumerate() {
         lines.push(format!("  [{}] {}", index + 1, conclusion.claim));
-        for (side, all) in [("for", &conclusion.supporting), ("against", &conclusion.opposing)] {
+        for (side, all) in [("for", conclusion.supporting()), ("against", conclusion.opposing())] {
             lines.extend(
                 all.iter().map(|evidence| format!("      {side}: {}", locator.cite(evidence))),
             );
         }
     }
-    let cited = |action: &Action| {
-        report.conclusions.get_index_of(&action.because).map_or(0, |index| index + 1)
-    };
+    let cited =
+        |action: &Action| conclusions.get_index_of(&action.because).map_or(0, |index| index + 1);
     lines.extend(
         report
             .actions

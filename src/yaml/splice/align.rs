@@ -38,14 +38,12 @@ pub fn hunks<'n>(text: &str, old: &'n Node, new: &'n Node) -> Option<Vec<Hunk<'n
     if !matches!(old.style(), Style::Block | Style::Flow) || new.children().next().is_none() {
         return None;
     }
-    match (&old.value, &new.value) {
-        (Value::Mapping(written), Value::Mapping(_)) if !written.is_empty() => {
-            Some(entries(written, new))
-        }
-        (Value::Sequence(written), Value::Sequence(new)) if !written.is_empty() => {
-            items(text, old, new)
-        }
-        _ => None,
+    if new.is_mapping() {
+        (!old.all_entries().is_empty()).then(|| entries(old.all_entries(), new))
+    } else if old.items().is_empty() {
+        None
+    } else {
+        items(text, old, new.items())
     }
 }
 
@@ -99,7 +97,7 @@ fn merge_value<'n>(
         .filter(|entry| !entry.layout.is_hidden() && is_wanted(entry))
         .cloned()
         .collect();
-    (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::Mapping(rest.into()))))
+    (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::mapping(rest.into_iter()))))
 }
 
 /// Items are told apart by where they were parsed, so a changed one is edited in place.
