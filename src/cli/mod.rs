@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
 
+use crate::pipeline::Output;
 use args::Cli;
 use terminal::Terminal;
 
@@ -35,7 +36,7 @@ pub fn main() -> ExitCode {
         return CANNOT_RUN.into();
     }
     let printed = match commands::run(&cli, &mut terminal.redactor) {
-        Ok(output) => terminal.print(&output).map(|()| u8::from(output.failed)),
+        Ok(output @ Output { failed, .. }) => terminal.print(output).map(|()| u8::from(failed)),
         Err(error) => terminal.fail(&error).map(|()| CANNOT_RUN),
     };
     printed.inspect_err(|error| terminal.error(error)).unwrap_or(CANNOT_RUN).into()

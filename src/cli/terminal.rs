@@ -32,8 +32,8 @@ impl<'a> Terminal<'a> {
         }
     }
 
-    pub fn print(&self, output: &Output) -> Result<()> {
-        self.messages(&(output.messages.clone() + output.closing.clone()))?;
+    pub fn print(&self, output: Output) -> Result<()> {
+        self.messages(&(output.messages + output.closing))?;
         match self.stdout(&output.stdout).and_then(|()| io::stdout().flush()) {
             // A reader such as `head` closes the pipe once it has enough, which is no fault.
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {

@@ -80,7 +80,7 @@ pub struct Recipe {
     /// The server stops when less than this is left of its certificate.
     pub min_validity: Option<String>,
     /// Containers that do nothing but make this server's certificate and register it: those of
-    /// Jobs and companions, and its own init containers.
+    /// Jobs and other workloads, and its own init containers.
     #[serde(default)]
     pub bootstrap: Vec<Match>,
     /// Empty Secrets that only the server's own certificate management uses.

@@ -1,6 +1,7 @@
 //! What names mean. Only whole words count, split at punctuation and changes of case: `ecr-token`
 //! has no "crt" in it, `sidecar` no "ca", and `node` no "no".
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use heck::ToSnakeCase;
@@ -97,7 +98,10 @@ pub struct Words(Vec<String>);
 impl Words {
     pub fn of(name: &str) -> Self {
         let mut words = Vec::new();
-        for word in name.to_snake_case().split('_').filter(|word| !word.is_empty()) {
+        let is_lower_case = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+        let name = if is_lower_case { Cow::from(name) } else { name.to_snake_case().into() };
+        let is_punctuation = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
+        for word in name.split(is_punctuation).filter(|word| !word.is_empty()) {
             match split_compound(word) {
                 Some(parts) => words.extend(parts.into_iter().rev().map(String::from)),
                 None => words.push(word.into()),

@@ -48,13 +48,13 @@ pub struct Grant<'a> {
 impl Grant<'_> {
     pub fn allows(&self, verb: &str, request: Request) -> bool {
         let covers =
-            |field: &str, wanted| self.rule[field].lists(wanted) || self.rule[field].lists("*");
-        let names = &self.rule["resourceNames"];
+            |field: &str, wanted| self.rule[field].strings().any(|it| it == wanted || it == "*");
+        let is_named = |names: &Node| names.items().is_empty() || names.lists(request.name);
         reaches(self.binding, request)
-            && covers("verbs", verb)
             && covers("apiGroups", request.group)
             && covers("resources", request.resource)
-            && (names.items().is_empty() || request.name.is_empty() || names.lists(request.name))
+            && covers("verbs", verb)
+            && (request.name.is_empty() || is_named(&self.rule["resourceNames"]))
     }
 }
 

@@ -4,6 +4,7 @@ use super::permissions::{Grant, Permissions, Request};
 use super::selector::{self, Answer, Labels};
 use super::{Id, Install, Kind, Object, Workload, Workloads};
 use crate::hash::{HashMap, HashSet};
+use crate::multimap::MultiMap;
 use crate::placeholder;
 use crate::yaml::Node;
 
@@ -12,11 +13,13 @@ pub type Account<'a> = (&'a str, &'a str);
 
 pub struct Rbac<'a> {
     install: &'a Install<'a>,
-    bindings: HashMap<Account<'a>, Vec<&'a Object<'a>>>,
+    bindings: MultiMap<Account<'a>, &'a Object<'a>>,
     /// Bindings to groups such as `system:serviceaccounts`, by group.
     group_bindings: HashMap<&'a str, Vec<&'a Object<'a>>>,
     /// The ClusterRoles that an aggregating one takes its rules from.
     aggregated: HashMap<Id, Vec<&'a Object<'a>>>,
+    /// The ClusterRoles that some aggregating one takes rules from.
+    parts: HashSet<Id>,
     /// By each name that they have had; `None` where several have had it.
     accounts: HashMap<&'a str, Option<Account<'a>>>,
     /// Of each account that a workload runs as.
@@ -28,9 +31,10 @@ impl<'a> Rbac<'a> {
     pub fn new(install: &'a Install<'a>, workloads: &Workloads<'a>) -> Self {
         let mut rbac = Self {
             install,
-            bindings: HashMap::default(),
+            bindings: MultiMap::default(),
             group_bindings: HashMap::default(),
             aggregated: HashMap::default(),
+            parts: HashSet::default(),
             accounts: HashMap::default(),
             effective: HashMap::default(),
             none: Permissions::default(),
@@ -42,15 +46,17 @@ impl<'a> Rbac<'a> {
                 *known = known.filter(|_| *known == account);
             }
         }
+        let mut bindings = Vec::new();
         for binding in install.all(Kind::RoleBinding).chain(install.all(Kind::ClusterRoleBinding)) {
             for subject in binding.node["subjects"].items() {
                 if let Some(account) = rbac.subject(binding, subject) {
-                    rbac.bindings.entry(account).or_default().push(binding);
+                    bindings.push((account, binding));
                 } else if subject["kind"].text() == "Group" {
                     rbac.group_bindings.entry(subject["name"].text()).or_default().push(binding);
                 }
             }
         }
+        rbac.bindings = bindings.into_iter().collect();
         let mut labelled: HashMap<_, Vec<_>> = HashMap::default();
         for role in install.all(Kind::ClusterRole) {
             for (key, value) in role.labels().entries() {
@@ -69,6 +75,7 @@ impl<'a> Rbac<'a> {
                 parts.retain(|part| {
                     selector::selects(wanted, &Labels::of(part.labels())) == Answer::Yes
                 });
+                rbac.parts.extend(parts.iter().map(|part| part.id));
                 rbac.aggregated.entry(role.id).or_default().extend(parts);
             }
         }
@@ -104,7 +111,7 @@ impl<'a> Rbac<'a> {
 
     /// The bindings that name `account` itself.
     pub fn bindings(&self, account: Account<'a>) -> &[&'a Object<'a>] {
-        self.bindings.get(&account).map_or(&[], Vec::as_slice)
+        self.bindings.get(&account)
     }
 
     pub fn role(&self, binding: &Object<'a>) -> Option<&'a Object<'a>> {
@@ -126,7 +133,7 @@ impl<'a> Rbac<'a> {
     /// Whether `role` is, or is labelled to be, a part of an aggregating ClusterRole.
     pub fn may_be_aggregated(&self, role: &Object) -> bool {
         role.labels().entries().any(|(key, _)| key.contains("/aggregate-"))
-            || self.aggregated.values().flatten().any(|part| part.id == role.id)
+            || self.parts.contains(&role.id)
     }
 
     /// Whether `workload` may have rights that the input does not show.

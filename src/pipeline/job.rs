@@ -10,7 +10,7 @@ use crate::input::{Input, Tree};
 use crate::k8s::{Install, Kind, Object, secret};
 use crate::output::report::Coverage;
 use crate::pki::mint::Authority;
-use crate::plan::{self, Environment, Outcome};
+use crate::plan::{self, Environment, Outcome, Plan};
 use crate::plan::{Notice, Severity};
 use crate::proof;
 use crate::recipes;
@@ -66,9 +66,14 @@ impl<'a> Job<'a> {
         Topology::new(install, &self.config, &self.recipes)
     }
 
-    /// Decides what changes. Every command plans through this function.
+    /// Decides what changes, and says why.
     pub(super) fn plan(&self, topology: &Topology, environment: &Environment) -> Outcome {
         plan::plan(topology, environment, &|topology, plan| proof::prove(topology, plan, self.now))
+    }
+
+    /// What [`Self::plan`] would change, without its reports.
+    pub(super) fn changes(&self, topology: &Topology, environment: &Environment) -> Plan {
+        plan::changes(topology, environment, &|plan| proof::prove(topology, plan, self.now))
     }
 
     /// `is_saved` says that the output is kept, so the next run will see what this one mints.
@@ -119,7 +124,7 @@ impl<'a> Job<'a> {
         if findings.is_empty() {
             return Ok(findings);
         }
-        let plan = self.plan(topology, &environment).plan;
+        let plan = self.changes(topology, &environment);
         if !plan.is_empty() {
             let identity = |finding: &Finding, install: &Install| {
                 (finding.rule.name, install[finding.subject].resource())

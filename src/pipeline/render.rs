@@ -82,8 +82,10 @@ pub fn render<'a>(
         output.closing = coverage.messages();
         output.failed |= coverage.fails(job.config.strict);
     }
+    // Any other output can reuse their memory.
+    let for_results = is_function.then_some((notices, reports));
     match destination {
-        Destination::Stdout if is_function => {
+        Destination::Stdout if let Some((notices, reports)) = for_results => {
             let results = |plan: &Plan| {
                 let results = report::results(&notices, &reports, &findings, plan, locator);
                 results.iter().map(|result| redactor.node(result)).collect()

@@ -52,7 +52,7 @@ impl<'p> Change<'p> {
     pub fn finish(mut self) -> Plan {
         self.plan.edits.retain(|&id, draft| draft != self.base.current(&self.install[id]));
         let added = self.plan.additions.iter_mut().map(|addition| &mut addition.node);
-        self.plan.edits.values_mut().chain(added).for_each(Node::shrink_to_fit);
+        self.plan.edits.values_mut().chain(added).for_each(Node::compact);
         self.plan
     }
 }

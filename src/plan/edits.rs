@@ -68,6 +68,13 @@ impl Plan {
         self.emitted.extend(other.emitted);
     }
 
+    /// Once nothing more is emitted, only what replaces an object of the input is asked for.
+    pub(super) fn forget_new_identities(&mut self, install: &Install) {
+        self.emitted
+            .retain(|(kind, namespace, name)| install.get(*kind, namespace, name).is_some());
+        self.emitted.shrink_to_fit();
+    }
+
     /// Drops edits that change nothing, and makes the same change to an object's equal copies.
     pub fn settle(&mut self, install: &Install) {
         self.edits.retain(|id, draft| !self.removals.contains(id) && draft != install[*id].node);

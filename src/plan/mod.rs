@@ -47,5 +47,5 @@ pub use action::{Action, Report, Verb};
 pub use advice::plan;
 pub use edits::{Addition, Plan, annotate};
 pub use notice::{Notice, Severity};
-pub use planner::{Failure, Outcome};
+pub use planner::{Failure, Outcome, changes};
 pub use wiring::Environment;

@@ -52,6 +52,7 @@ struct Planner<'t, 'a> {
     environment: &'t Environment,
     tasks: Vec<Task<'t, 'a>>,
     last_turn: Option<Turn>,
+    keeps_reports: bool,
     /// By task, why it is left.
     refused: HashMap<usize, Obstacle>,
     /// By task, why its Secrets must keep their names.
@@ -62,7 +63,7 @@ struct Planner<'t, 'a> {
 #[derive(Default)]
 struct Round {
     plan: Plan,
-    /// One for each task.
+    /// One for each task, if they are kept.
     reports: Vec<Report>,
     /// By object, the tasks that changed it.
     changers: Tasks,
@@ -81,28 +82,8 @@ pub(super) fn plan<'a>(
     prove: &dyn Fn(&Plan) -> Vec<Failure>,
 ) -> Outcome {
     let (extras, unissued) = extra::wanted(topology);
-    let is_skipped = |server: &&Server| server.settings.is_some_and(|settings| settings.skip);
-    let groups = topology.groups().filter(|servers| !servers.iter().any(is_skipped));
-    let tasks: Vec<_> = (groups.map(Task::Group))
-        .chain(extras.into_iter().map(Task::Extra))
-        .chain(scope::consumers(topology).map(Task::Scope))
-        .chain(Some(metadata::to_stamp(topology)).filter(|all| !all.is_empty()).map(Task::Stamp))
-        .collect();
-    let mut planner = Planner {
-        topology,
-        environment,
-        tasks,
-        last_turn: ordering::last_turn(topology),
-        refused: HashMap::new(),
-        names_in_use: HashMap::new(),
-    };
-    // A cut-over is begun only if its end is sound.
-    let mut round = planner.settle(Stage::Last, prove);
-    let stage = Stage::of(topology.config);
-    if stage != Stage::Last {
-        round = planner.settle(stage, prove);
-    }
-    let Round { plan, mut reports, pruned, .. } = round;
+    let planner = Planner { keeps_reports: true, ..Planner::new(topology, environment, extras) };
+    let Round { plan, mut reports, pruned, .. } = planner.run(prove);
     for unused in pruned {
         reports[unused.task].actions.push(unused.action(topology.install));
     }
@@ -111,6 +92,15 @@ pub(super) fn plan<'a>(
     notices.extend(scope::unused(topology).chain(unused_settings(topology)));
     notices.extend(prune::unused_output(topology, &plan));
     Outcome { plan, reports, notices, incomplete }
+}
+
+/// The same plan as [`plan`] makes, for a caller that tells nobody about it.
+pub fn changes(
+    topology: &Topology,
+    environment: &Environment,
+    prove: &dyn Fn(&Plan) -> Vec<Failure>,
+) -> Plan {
+    Planner::new(topology, environment, extra::wanted(topology).0).run(prove).plan
 }
 
 impl<'a> Task<'_, 'a> {
@@ -185,7 +175,42 @@ fn wire<'a>(wiring: &mut Wiring<'_, 'a>, servers: &[&Server<'a>]) -> Result<(), 
     migrate::run(wiring, servers)
 }
 
-impl Planner<'_, '_> {
+impl<'t, 'a> Planner<'t, 'a> {
+    fn new(
+        topology: &'t Topology<'a>,
+        environment: &'t Environment,
+        extras: Vec<extra::Wanted<'a>>,
+    ) -> Self {
+        let is_skipped = |server: &&Server| server.settings.is_some_and(|settings| settings.skip);
+        let groups = topology.groups().filter(|servers| !servers.iter().any(is_skipped));
+        let stamped = Some(metadata::to_stamp(topology)).filter(|all| !all.is_empty());
+        let tasks = (groups.map(Task::Group))
+            .chain(extras.into_iter().map(Task::Extra))
+            .chain(scope::consumers(topology).map(Task::Scope))
+            .chain(stamped.map(Task::Stamp));
+        Self {
+            topology,
+            environment,
+            tasks: tasks.collect(),
+            last_turn: ordering::last_turn(topology),
+            keeps_reports: false,
+            refused: HashMap::new(),
+            names_in_use: HashMap::new(),
+        }
+    }
+
+    fn run(mut self, prove: &dyn Fn(&Plan) -> Vec<Failure>) -> Round {
+        // A cut-over is begun only if its end is sound.
+        let last = self.settle(Stage::Last, prove);
+        match Stage::of(self.topology.config) {
+            Stage::Last => last,
+            stage => {
+                drop(last);
+                self.settle(stage, prove)
+            }
+        }
+    }
+
     /// Plans `stage` until the proof has nothing against it.
     fn settle(&mut self, stage: Stage, prove: &dyn Fn(&Plan) -> Vec<Failure>) -> Round {
         let mut rounds = 0;
@@ -211,7 +236,6 @@ impl Planner<'_, '_> {
     fn round(&self, stage: Stage) -> Round {
         let Self { topology, environment, last_turn, .. } = *self;
         let mut round = Round::default();
-        round.reports.reserve_exact(self.tasks.len());
         round.plan.is_staged = stage != Stage::Last;
         for (index, task) in self.tasks.iter().enumerate() {
             let terms = Terms { stage, last_turn, name_in_use: self.names_in_use.get(&index) };
@@ -235,8 +259,10 @@ impl Planner<'_, '_> {
                 round.dependents.insert(id, index);
             }
             round.plan.merge(plan);
-            round.reports.push(report);
+            round.reports.extend(self.keeps_reports.then_some(report));
         }
+        round.reports.shrink_to_fit();
+        round.plan.forget_new_identities(topology.install);
         round.pruned =
             prune::unreachable(topology, &round.plan, &round.changers, &round.dependents);
         for unused in &round.pruned {

@@ -20,7 +20,11 @@ pub fn load(own: &[Recipe]) -> Result<Vec<Recipe>> {
 
 impl Match {
     pub fn fits(&self, container: Container) -> bool {
-        let repository = container.image().0;
+        self.fits_in(container.image().0, container)
+    }
+
+    /// `repository` is that of the container's image.
+    fn fits_in(&self, repository: &str, container: Container) -> bool {
         // Images are often pulled from a mirror, so only the end of the repository is compared.
         let image = |image: &String| {
             repository
@@ -38,7 +42,9 @@ impl Match {
 
 /// The recipe for a container. Of several variants, it is the first that serves its version.
 pub fn find<'r>(recipes: &'r [Recipe], container: Container) -> Option<&'r Recipe> {
-    let mut fitting = recipes.iter().filter(|recipe| recipe.fits(container));
+    let repository = container.image().0;
+    let fits = |entry: &Match| entry.fits_in(repository, container);
+    let mut fitting = recipes.iter().filter(|recipe| recipe.matches.iter().any(fits));
     let first = fitting.next()?;
     let mut variants = [first].into_iter().chain(fitting.filter(|other| other.name == first.name));
     variants.find(|recipe| recipe.wrong_version(container).is_none()).or(Some(first))

@@ -17,9 +17,18 @@ const IGNORE_ANNOTATION: &str = "certwire.dev/ignore";
 /// The findings, in the order of their places in the input.
 pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
     let (cx, install) = (&Context { topology, now }, topology.install);
-    let (webhooks, certificates) = (webhook::all(cx), cx.certificates());
+    let (checks, certificates) = (ALL.iter().flat_map(|(_, checks)| *checks), cx.certificates());
+    // What a webhook intercepts can be large, so all checks are done with one before the next.
+    let mut of_webhooks = vec![Vec::new(); checks.clone().count()];
+    for webhook in webhook::all(cx) {
+        for (check, found) in checks.clone().zip(&mut of_webhooks) {
+            if let Check::Webhook(check) = check {
+                found.extend(check(cx, &webhook));
+            }
+        }
+    }
     let mut findings = Vec::new();
-    for check in ALL.iter().flat_map(|(_, checks)| *checks) {
+    for (check, of_webhooks) in checks.zip(of_webhooks) {
         let mut found: Vec<_> = match check {
             Check::Consumer(check) => {
                 cx.judged_consumers().filter_map(|consumer| check(cx, consumer)).collect()
@@ -27,9 +36,7 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
             Check::Server(check) => {
                 cx.judged_servers().filter_map(|server| check(cx, server)).collect()
             }
-            Check::Webhook(check) => {
-                webhooks.iter().filter_map(|webhook| check(cx, webhook)).collect()
-            }
+            Check::Webhook(_) => of_webhooks,
             Check::Certificate(check) => {
                 certificates.iter().filter_map(|&certificate| check(cx, certificate)).collect()
             }

@@ -20,15 +20,15 @@ pub(super) struct Webhook<'a> {
     interceptions: Vec<Interception<'a>>,
 }
 
-pub(super) fn all<'a>(cx: &'a Context<'a>) -> Vec<Webhook<'a>> {
-    let served = cx.judged_servers().flat_map(|server| {
+pub(super) fn all<'a>(cx: &'a Context<'a>) -> impl Iterator<Item = Webhook<'a>> {
+    let served = cx.judged_servers().flat_map(move |server| {
         cx.calls_to(server).map(move |(consumer, call)| (consumer, call, Some(server)))
     });
     let outside = cx.consumers.iter().flat_map(|consumer| {
         let urls = consumer.calls.iter().filter(|call| call.service.is_none());
         urls.map(move |call| (consumer, call, None))
     });
-    let webhook = |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
+    let webhook = move |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let node = call.webhook?;
         let mut interceptions = cx.interceptions(node, server);
         // A name that is filled in later may be the very one that the selector excludes.
@@ -44,7 +44,7 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> Vec<Webhook<'a>> {
         }
         Some(Webhook { consumer, node, server, interceptions })
     };
-    served.chain(outside).filter_map(webhook).collect()
+    served.chain(outside).filter_map(webhook)
 }
 
 impl<'a> Webhook<'a> {

@@ -81,7 +81,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         }
         for ((namespace, name), evidence) in facts.secrets.missing() {
             if !by_recipe.contains(&(namespace, name)) && !finder.has_maker(namespace, name) {
-                finder.unexplained.entry(namespace).or_default().insert(name, evidence);
+                finder.unexplained.insert((namespace, name), evidence);
             }
         }
         finder

@@ -60,7 +60,7 @@ pub struct Assessment {
 }
 
 /// By namespace and name, the Secrets that pods need and that nothing is known to make.
-pub type Unexplained<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Evidence>>;
+pub type Unexplained<'a> = BTreeMap<(&'a str, &'a str), Evidence>;
 
 impl Reach {
     fn new(kind: Kind, namespace: &str, name: &str, evidence: Evidence) -> Self {
@@ -244,15 +244,13 @@ impl<'a> Assessor<'_, 'a> {
         }
         let bindings = permissions.grants.iter().map(|grant| grant.binding.namespace);
         let is_everywhere = permissions.may_write(Request::secret("", ""));
-        let namespaces: Vec<_> = if is_everywhere {
-            self.unexplained.keys().copied().collect()
-        } else {
-            bindings.collect()
-        };
-        let needed = namespaces.into_iter().flat_map(|namespace| {
-            let secrets = self.unexplained.get(namespace).into_iter().flatten();
-            secrets.map(move |(name, evidence)| (namespace, *name, evidence))
+        let everywhere = self.unexplained.iter().take_while(|_| is_everywhere);
+        let bound = bindings.flat_map(|namespace| {
+            let from = self.unexplained.range((namespace, "")..);
+            from.take_while(move |(secret, _)| secret.0 == namespace)
         });
+        let needed = everywhere.chain(bound);
+        let needed = needed.map(|(&(namespace, name), evidence)| (namespace, name, evidence));
         // One is enough to keep the workload, and the others would only lengthen the message.
         let mut creatable = needed.filter(|(namespace, name, _)| {
             !self.secrets.contains(name)

@@ -24,16 +24,16 @@ impl Node {
 }
 
 fn assign_entries(old: &mut Vec<Entry>, mut new: Vec<Entry>) {
-    new.retain(|entry| !entry.layout.is_hidden());
-    let wanted: HashSet<_> = new.iter().map(|entry| &entry.key).collect();
-    old.retain(|entry| !entry.layout.is_hidden() && wanted.contains(&entry.key));
-    let places: HashMap<_, _> = old.iter().map(|entry| &entry.key).zip(0..).collect();
+    new.retain(|entry| !entry.layout().is_hidden);
+    let wanted: HashSet<_> = new.iter().map(Entry::key).collect();
+    old.retain(|entry| !entry.layout().is_hidden && wanted.contains(entry.key()));
+    let places: HashMap<_, _> = old.iter().map(Entry::key).zip(0..).collect();
     let places: Vec<Option<usize>> =
-        new.iter().map(|entry| places.get(&entry.key).copied()).collect();
+        new.iter().map(|entry| places.get(entry.key()).copied()).collect();
     for (entry, place) in new.into_iter().zip(places) {
         match place {
             Some(index) => old[index].value.assign(entry.value),
-            None => old.push(Entry::new(&entry.key, Node::new(entry.value.value))),
+            None => old.push(Entry::unparsed(entry.key(), Node::new(entry.value.value.clone()))),
         }
     }
 }

@@ -177,7 +177,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
         let end = loop {
             let event = (self.events)()?;
             if matches!(event.kind, Kind::CollectionEnd) {
-                let last = self.entries[first..].iter().rfind(|entry| !entry.layout.is_inherited());
+                let last = self.entries[first..].iter().rfind(|entry| !entry.layout().is_inherited);
                 break collection_end(braced, last.map(|entry| &entry.value), &event);
             }
             let merges = is_merge_key(&event.kind);
@@ -194,7 +194,8 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
                 count_expansion(&mut self.expansion, &value, depth, span.start)?;
                 inherited = merged(&value, span.start)?;
             }
-            self.entries.push(Entry { key, layout: KeyLayout::new(span, merges), value });
+            let layout = KeyLayout::new(span, value.place().start, merges);
+            self.entries.push(Entry::new(&key, layout, value));
             self.entries.append(&mut inherited);
         };
         hide_overridden(&mut self.entries[first..]);
@@ -278,24 +279,25 @@ fn merged(value: &Node, at: usize) -> Result<Vec<Entry>, Error> {
         return Err(Error::new(at, "invalid YAML: `<<` needs a mapping or a list of mappings"));
     }
     let entries = sources.iter().rev().flat_map(Node::all_entries);
-    let visible = entries.filter(|entry| !entry.layout.is_hidden());
-    Ok(visible.map(|entry| Entry { layout: entry.layout.inherited(), ..entry.clone() }).collect())
+    let visible = entries.filter(|entry| !entry.layout().is_hidden);
+    Ok(visible.map(|entry| entry.with_layout(entry.layout().inherited())).collect())
 }
 
 /// The last of equal keys wins. For Kubernetes that holds for merged keys too.
 fn hide_overridden(entries: &mut [Entry]) {
     /// Up to this many keys are compared sooner than they are hashed.
     const FEW: usize = 12;
-    let is_new =
-        |(index, entry): (_, &Entry)| entries[..index].iter().all(|other| other.key != entry.key);
+    let is_new = |(index, entry): (_, &Entry)| {
+        entries[..index].iter().all(|other| other.key() != entry.key())
+    };
     if entries.len() <= FEW && entries.iter().enumerate().all(is_new) {
         return;
     }
     let mut seen = HashSet::with_capacity(entries.len());
-    for Entry { key, layout, .. } in entries.iter_mut().rev() {
-        if !layout.is_hidden() && !seen.insert(&**key) {
-            *layout = layout.hidden();
-        }
+    let is_overridden =
+        |&index: &usize| !entries[index].layout().is_hidden && !seen.insert(entries[index].key());
+    for index in Vec::from_iter((0..entries.len()).rev().filter(is_overridden)) {
+        entries[index] = entries[index].with_layout(entries[index].layout().hidden());
     }
 }
 
@@ -311,7 +313,7 @@ fn count_expansion(
     if matches!(node.value, Value::Skimmed(_)) {
         return Err(not_skimmable());
     }
-    let keys: usize = node.all_entries().iter().map(|entry| entry.key.len()).sum();
+    let keys: usize = node.all_entries().iter().map(|entry| entry.key().len()).sum();
     *expansion += NODE_BYTES + node.text().len() + keys;
     if *expansion > MAX_EXPANSION {
         return Err(limits::too_much_expansion(at));

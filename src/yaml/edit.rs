@@ -1,6 +1,5 @@
 //! Changes a node. A clone that shares its collections is not affected.
 
-use std::mem::take;
 use std::sync::Arc;
 
 use super::node::{Entry, Node, Step, Value};
@@ -29,7 +28,7 @@ impl Node {
         let entries = self.entries_mut();
         let found = entries.iter().position(|entry| entry.is_called(key));
         let index = found.unwrap_or_else(|| {
-            entries.push(Entry::new(key, Node::default()));
+            entries.push(Entry::unparsed(key, Node::default()));
             entries.len() - 1
         });
         &mut entries[index].value
@@ -55,28 +54,11 @@ impl Node {
 
     /// Removes `key`, and says whether it was there.
     pub fn remove(&mut self, key: &str) -> bool {
-        let goes = |entry: &Entry| entry.key == key && !entry.layout.merges();
+        let goes = |entry: &Entry| entry.key() == key && !entry.layout().merges;
         let was_there = self.all_entries().iter().any(goes);
         if was_there {
             self.entries_mut().retain(|entry| !goes(entry));
         }
         was_there
-    }
-
-    /// Gives back the memory that editing took. The value stays the same.
-    pub fn shrink_to_fit(&mut self) {
-        self.value = match take(&mut self.value) {
-            Value::OpenSequence(items) => {
-                let mut items = Arc::unwrap_or_clone(items);
-                items.iter_mut().for_each(Node::shrink_to_fit);
-                Value::sequence(items.into_iter())
-            }
-            Value::OpenMapping(entries) => {
-                let mut entries = Arc::unwrap_or_clone(entries);
-                entries.iter_mut().for_each(|entry| entry.value.shrink_to_fit());
-                Value::mapping(entries.into_iter())
-            }
-            other => other,
-        }
     }
 }

@@ -1,9 +1,9 @@
-//! Where and how a value or a key is written. An install has millions of both, so each of these
-//! takes eight bytes.
+//! Where and how a value or a key is written. An install has millions of both, so these are
+//! kept small.
 
 use std::ops::Range;
 
-/// Offsets have this many bits, which leaves four for a tag.
+/// Offsets have this many bits, which leaves four for the style and for whether there is a span.
 const BITS: u32 = 30;
 pub const MAX_OFFSET: usize = (1 << BITS) - 1;
 
@@ -22,83 +22,62 @@ pub enum Style {
 
 /// The span and the style of a value. The default is for one that was not parsed.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Layout(TaggedSpan);
+pub struct Layout(u64);
 
 impl Layout {
-    pub const NONE: Self = Self(TaggedSpan(0));
-    const PARSED: u8 = 8;
+    pub const NONE: Self = Self(0);
+    const PARSED: u64 = 1 << 63;
 
-    pub fn new(span: Range<usize>, style: Style) -> Self {
-        Self(TaggedSpan::new(span, Self::PARSED | style as u8))
+    pub fn new(Range { start, end }: Range<usize>, style: Style) -> Self {
+        debug_assert!(start.max(end) <= MAX_OFFSET);
+        let span = (end.max(start) as u64) << BITS | start as u64;
+        Self(Self::PARSED | (style as u64) << (2 * BITS) | span)
     }
 
     pub fn span(self) -> Option<Range<usize>> {
-        (self.0.tag() & Self::PARSED != 0).then(|| self.0.span())
+        let offset = |bits: u64| bits as usize & MAX_OFFSET;
+        (self.0 & Self::PARSED != 0).then(|| offset(self.0)..offset(self.0 >> BITS))
     }
 
     pub fn style(self) -> Style {
         use Style::*;
         let styles = [Plain, SingleQuoted, DoubleQuoted, Literal, Folded, Block, Flow, Indivisible];
-        styles[usize::from(self.0.tag() & !Self::PARSED)]
+        styles[((self.0 & !Self::PARSED) >> (2 * BITS)) as usize]
     }
 }
 
-/// The span of a key, and its part in merging. The default is for one that was not parsed.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct KeyLayout(TaggedSpan);
+/// Where a key is written, as seen from its value, and its part in merging. Measured so, it is the
+/// same for most keys of one name. The default is for one that was not parsed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct KeyLayout {
+    /// How many bytes before its value it starts.
+    lead: u32,
+    length: u32,
+    /// A `<<` key. The entries that it brings follow it.
+    pub merges: bool,
+    /// It came through a `<<` key, so its text lies elsewhere.
+    pub is_inherited: bool,
+    /// A `<<` key itself, or overridden by a later entry.
+    pub is_hidden: bool,
+}
 
 impl KeyLayout {
-    const MERGES: u8 = 1;
-    const INHERITED: u8 = 2;
-    const HIDDEN: u8 = 4;
-
-    pub fn new(span: Range<usize>, merges: bool) -> Self {
-        Self(TaggedSpan::new(span, if merges { Self::MERGES | Self::HIDDEN } else { 0 }))
+    pub fn new(key: Range<usize>, value_start: usize, merges: bool) -> Self {
+        let (lead, length) = (value_start.saturating_sub(key.start) as u32, key.len() as u32);
+        Self { lead, length, merges, is_inherited: false, is_hidden: merges }
     }
 
-    pub fn span(self) -> Range<usize> {
-        self.0.span()
-    }
-
-    /// A `<<` key. The entries that it brings follow it.
-    pub fn merges(self) -> bool {
-        self.0.tag() & Self::MERGES != 0
-    }
-
-    /// Came through a `<<` key, so its text lies elsewhere.
-    pub fn is_inherited(self) -> bool {
-        self.0.tag() & Self::INHERITED != 0
-    }
-
-    /// A `<<` key itself, or overridden by a later entry.
-    pub fn is_hidden(self) -> bool {
-        self.0.tag() & Self::HIDDEN != 0
+    pub fn span(self, value_start: usize) -> Range<usize> {
+        let start = value_start.saturating_sub(self.lead as usize);
+        start..start + self.length as usize
     }
 
     pub fn inherited(self) -> Self {
-        Self(TaggedSpan::new(self.span(), self.0.tag() | Self::INHERITED))
+        Self { is_inherited: true, ..self }
     }
 
     pub fn hidden(self) -> Self {
-        Self(TaggedSpan::new(self.span(), self.0.tag() | Self::HIDDEN))
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct TaggedSpan(u64);
-
-impl TaggedSpan {
-    fn new(Range { start, end }: Range<usize>, tag: u8) -> Self {
-        debug_assert!(start.max(end) <= MAX_OFFSET);
-        Self(u64::from(tag) << (2 * BITS) | (end.max(start) as u64) << BITS | start as u64)
-    }
-
-    fn span(self) -> Range<usize> {
-        self.0 as usize & MAX_OFFSET..(self.0 >> BITS) as usize & MAX_OFFSET
-    }
-
-    fn tag(self) -> u8 {
-        (self.0 >> (2 * BITS)) as u8
+        Self { is_hidden: true, ..self }
     }
 }
 

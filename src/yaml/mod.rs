@@ -4,6 +4,7 @@
 //! splices the difference into the original text. Nothing here knows Kubernetes objects.
 
 mod assign;
+mod compact;
 mod compose;
 mod edit;
 mod emit;
@@ -14,6 +15,7 @@ mod events;
 pub mod fuzz;
 mod intern;
 mod json;
+mod key;
 mod layout;
 mod limits;
 mod line_index;

@@ -9,6 +9,7 @@ use arcstr::ArcStr;
 use triomphe::ThinArc;
 
 use super::intern::intern;
+use super::key::Key;
 use super::layout::{KeyLayout, Layout, Style};
 use super::unread::Unread;
 
@@ -58,8 +59,7 @@ impl Value {
 
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
-    pub key: ArcStr,
-    pub layout: KeyLayout,
+    key: triomphe::Arc<Key>,
     pub value: Node,
 }
 
@@ -146,8 +146,8 @@ impl Node {
 
     /// The entries of a mapping; none for anything else.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Node)> + Clone {
-        let visible = self.all_entries().iter().filter(|entry| !entry.layout.is_hidden());
-        visible.map(|entry| (&*entry.key, &entry.value))
+        let visible = self.all_entries().iter().filter(|entry| !entry.layout().is_hidden);
+        visible.map(|entry| (entry.key(), &entry.value))
     }
 
     /// The values of a mapping or the items of a sequence.
@@ -181,8 +181,8 @@ impl Node {
     }
 
     pub fn key_span(&self, key: &str) -> Option<Range<usize>> {
-        let entry = self.all_entries().iter().rfind(|entry| &*entry.key == key)?;
-        entry.value.span().map(|_| entry.layout.span())
+        let entry = self.all_entries().iter().rfind(|entry| entry.key() == key)?;
+        entry.value.span().map(|_| entry.key_span())
     }
 
     /// Whether both nodes stem from the same place in one text, whatever they hold now.
@@ -209,12 +209,38 @@ impl Node {
 }
 
 impl Entry {
-    pub fn new(key: &str, value: Node) -> Self {
-        Self { key: intern(key), layout: KeyLayout::default(), value }
+    pub fn new(key: &str, layout: KeyLayout, value: Node) -> Self {
+        Self { key: Key::shared(key, layout), value }
+    }
+
+    pub fn unparsed(key: &str, value: Node) -> Self {
+        Self::new(key, KeyLayout::default(), value)
+    }
+
+    pub fn key(&self) -> &str {
+        &self.key.text
+    }
+
+    /// Equal only for keys of the same text and layout.
+    pub fn key_address(&self) -> usize {
+        self.key.heap_ptr().addr()
+    }
+
+    pub fn layout(&self) -> KeyLayout {
+        self.key.layout
+    }
+
+    pub fn with_layout(&self, layout: KeyLayout) -> Self {
+        Self::new(self.key(), layout, self.value.clone())
+    }
+
+    /// The span of the key of an entry that is known to have been parsed.
+    pub fn key_span(&self) -> Range<usize> {
+        self.layout().span(self.value.place().start)
     }
 
     pub fn is_called(&self, key: &str) -> bool {
-        self.key == key && !self.layout.is_hidden()
+        self.key() == key && !self.layout().is_hidden
     }
 }
 
@@ -304,7 +330,8 @@ impl From<serde_json::Value> for Node {
             Json::String(text) => text.into(),
             Json::Array(items) => items.into_iter().collect(),
             Json::Object(object) => {
-                let entries = object.into_iter().map(|(key, value)| Entry::new(&key, value.into()));
+                let entries =
+                    object.into_iter().map(|(key, value)| Entry::unparsed(&key, value.into()));
                 Self::new(Value::mapping(entries))
             }
         }

@@ -19,11 +19,11 @@ impl Pieces {
     const OVERLAP: usize = 256;
 
     pub(super) fn push(&mut self, text: &Arc<String>, mut range: Range<usize>) {
-        if range.len() > Self::LONG {
-            let (tail, end) = (
-                std::mem::take(&mut self.tail),
-                text.floor_char_boundary(range.end - Self::OVERLAP),
-            );
+        // A long tail is ended too, since it needs twice its size each time that it grows.
+        if range.len().max(self.tail.len()) > Self::LONG && range.len() > Self::OVERLAP {
+            let end = text.floor_char_boundary(range.end - Self::OVERLAP);
+            let tail = self.tail.clone();
+            self.tail.clear();
             let whole = 0..tail.len();
             self.done.extend([(Arc::new(tail), whole), (Arc::clone(text), range.start..end)]);
             range.start = end;

@@ -131,7 +131,7 @@ impl Stream {
 
     fn looks_like_json(&self, index: usize) -> bool {
         let root = self.root(index);
-        let first_key = root.all_entries().first().map(|entry| entry.layout.span().start);
+        let first_key = root.all_entries().first().map(|entry| entry.key_span().start);
         let quoted = first_key.is_some_and(|at| self.lines[at..].starts_with('"'));
         self.documents[index].json || (root.style() == Style::Flow && quoted)
     }
@@ -139,12 +139,12 @@ impl Stream {
     /// Whether the first block list under a key is indented.
     fn indents_lists(&self, node: &Node) -> Option<bool> {
         let entries = if node.style() == Style::Block { node.all_entries() } else { &[] };
-        entries.iter().filter(|entry| !entry.layout.is_inherited()).find_map(|entry| {
+        entries.iter().filter(|entry| !entry.layout().is_inherited).find_map(|entry| {
             if entry.value.style() != Style::Block || !entry.value.is_sequence() {
                 return self.indents_lists(&entry.value);
             }
             let dash = next_token(&self.lines, entry.value.place().start);
-            Some(column(&self.lines, dash) > column(&self.lines, entry.layout.span().start))
+            Some(column(&self.lines, dash) > column(&self.lines, entry.key_span().start))
         })
     }
 }

@@ -24,7 +24,7 @@ pub fn blocks(text: &str, range: Range<usize>, key: &str) -> Vec<Range<usize>> {
         if indentation(lead) < lead.len() || !matches!(&text[colon..from], "\n" | "\r\n") {
             continue;
         }
-        let mut skimmer = Skimmer { text, next: from, end: colon };
+        let mut skimmer = Skimmer { text: text.as_bytes(), next: from, end: colon };
         let sound = skimmer.block(lead.len()).is_some();
         from = skimmer.end.max(from);
         if sound && skimmer.end - colon <= MAX_SKIMMED_BYTES && printable(&text[colon..skimmer.end])
@@ -54,7 +54,7 @@ fn printable(block: &str) -> bool {
 }
 
 struct Skimmer<'t> {
-    text: &'t str,
+    text: &'t [u8],
     /// The start of the next line.
     next: usize,
     /// The end of the last line that was taken.
@@ -63,7 +63,7 @@ struct Skimmer<'t> {
 
 struct Line<'t> {
     indent: usize,
-    rest: &'t str,
+    rest: &'t [u8],
     end: usize,
     next: usize,
     /// The longest run of spaces among the blank lines before it.
@@ -78,21 +78,25 @@ enum Open {
 
 impl<'t> Skimmer<'t> {
     /// The next line that is not blank. The end of the text reads as an empty one.
+    #[inline(always)]
     fn peek(&self) -> Line<'t> {
         let (mut start, mut blank) = (self.next, 0);
         loop {
-            let indent = indentation(&self.text[start..]);
+            let tail = &self.text[start..];
             // Other line breaks than these are found by `printable`.
-            let rest = &self.text.as_bytes()[start + indent..];
-            let next =
-                memchr::memchr(b'\n', rest).map_or(self.text.len(), |at| start + indent + at + 1);
-            let line = &self.text[start..next];
-            let line = line
-                .strip_suffix('\n')
-                .map_or(line, |line| line.strip_suffix('\r').unwrap_or(line));
-            let end = start + line.len();
+            let (line, next) = match memchr::memchr(b'\n', tail) {
+                Some(at) => (tail[..at].strip_suffix(b"\r").unwrap_or(&tail[..at]), start + at + 1),
+                None => (tail, self.text.len()),
+            };
+            let indent = indentation(tail);
             if indent < line.len() || next == start {
-                return Line { indent, rest: &line[indent..], end, next, blank };
+                return Line {
+                    indent,
+                    rest: &line[indent..],
+                    end: start + line.len(),
+                    next,
+                    blank,
+                };
             }
             (start, blank) = (next, blank.max(indent));
         }
@@ -111,7 +115,7 @@ impl<'t> Skimmer<'t> {
         let mut line = self.peek();
         while line.indent > parent {
             self.take(&line)?;
-            let item = line.rest.strip_prefix("- ");
+            let item = line.rest.strip_prefix(b"- ");
             let level = if item.is_some() { Open::Sequence } else { Open::Mapping }(line.indent);
             if awaiting.is_some_and(|key| line.indent + usize::from(item.is_some()) > key) {
                 open.push(level);
@@ -140,18 +144,16 @@ impl<'t> Skimmer<'t> {
             }
         }
         // After a comment or a rare line break the block may go on, and a tab may be its own error.
-        let ended =
-            line.rest.bytes().next().is_none_or(|byte| byte.is_ascii_graphic() && byte != b'#');
+        let ended = line.rest.first().is_none_or(|&byte| byte.is_ascii_graphic() && byte != b'#');
         (ended && !open.is_empty()).then_some(())
     }
 
     /// Takes the scalar that starts with `first`, and returns the line after it.
-    fn scalar(&mut self, first: &str, parent: usize) -> Option<Line<'t>> {
+    fn scalar(&mut self, first: &[u8], parent: usize) -> Option<Line<'t>> {
         match first {
-            "{}" | "[]" => Some(self.peek()),
-            _ if first.starts_with(['|', '>']) => self.block_scalar(&first[1..], parent),
-            _ if first.starts_with('"') => self.quoted(&first[1..], b'"', parent),
-            _ if first.starts_with('\'') => self.quoted(&first[1..], b'\'', parent),
+            b"{}" | b"[]" => Some(self.peek()),
+            [b'|' | b'>', header @ ..] => self.block_scalar(header, parent),
+            [quote @ (b'"' | b'\''), rest @ ..] => self.quoted(rest, *quote, parent),
             _ if starts_plain(first) => {
                 let mut text = first;
                 loop {
@@ -171,12 +173,12 @@ impl<'t> Skimmer<'t> {
     }
 
     /// `+` is left to the parser: it would keep blank lines that lie beyond the block.
-    fn block_scalar(&mut self, header: &str, parent: usize) -> Option<Line<'t>> {
+    fn block_scalar(&mut self, header: &[u8], parent: usize) -> Option<Line<'t>> {
         let mut line = self.peek();
         let evident = line.indent > parent && line.indent >= line.blank;
-        let indent = match header.strip_suffix('-').unwrap_or(header).as_bytes() {
+        let indent = match header.strip_suffix(b"-").unwrap_or(header) {
             [digit @ b'1'..=b'9'] => parent + usize::from(digit - b'0'),
-            [] if evident && !line.rest.starts_with('\t') => line.indent,
+            [] if evident && !line.rest.starts_with(b"\t") => line.indent,
             _ => return None,
         };
         while line.indent >= indent {
@@ -186,8 +188,8 @@ impl<'t> Skimmer<'t> {
         (line.blank <= indent).then_some(line)
     }
 
-    fn quoted(&mut self, first: &str, quote: u8, parent: usize) -> Option<Line<'t>> {
-        let mut rest = first.as_bytes();
+    fn quoted(&mut self, first: &[u8], quote: u8, parent: usize) -> Option<Line<'t>> {
+        let mut rest = first;
         loop {
             rest = match memchr::memchr2(quote, b'\\', rest).map(|at| &rest[at..]) {
                 Some([b'\\', tail @ ..]) if quote == b'\'' => tail,
@@ -196,7 +198,7 @@ impl<'t> Skimmer<'t> {
                 Some([b'\\']) | None => {
                     let line = Some(self.peek()).filter(|line| line.indent > parent)?;
                     self.take(&line)?;
-                    line.rest.as_bytes()
+                    line.rest
                 }
                 Some([_]) => return Some(self.peek()),
                 Some(_) => return None,
@@ -219,29 +221,37 @@ fn after_escape(letter: u8, rest: &[u8]) -> Option<&[u8]> {
 }
 
 /// What follows a simple key and its colon.
-fn after_key(line: &str) -> Option<&str> {
-    let simple = |byte: &u8| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'$' | b'.' | b'/')
+fn after_key(line: &[u8]) -> Option<&[u8]> {
+    const SIMPLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'$' | b'.' | b'/');
+            byte += 1;
+        }
+        table
     };
-    let length = line.bytes().take_while(simple).count();
-    let value = line[length..].strip_prefix(':').filter(|_| (1..256).contains(&length))?;
-    if value.is_empty() { Some(value) } else { value.strip_prefix(' ') }
+    let length = line.iter().position(|&byte| !SIMPLE[usize::from(byte)]);
+    match &line[length.filter(|length| (1..256).contains(length))?..] {
+        [b':'] => Some(&[]),
+        [b':', b' ', value @ ..] => Some(value),
+        _ => None,
+    }
 }
 
-fn starts_plain(text: &str) -> bool {
-    match text.as_bytes() {
-        [b'-', next, ..] => !b" \t".contains(next),
-        [first, ..] => !b"-?:,[]{}#&*!|>'\"%@` \t".contains(first),
+fn starts_plain(text: &[u8]) -> bool {
+    match text {
+        [b'-', next, ..] => !matches!(next, b' ' | b'\t'),
+        [first, ..] => first.is_ascii_alphanumeric() || !b"-?:,[]{}#&*!|>'\"%@` \t".contains(first),
         [] => false,
     }
 }
 
 /// Whether a line of a plain scalar is free of colons that end a key, comments and tabs.
-fn stays_plain(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr3_iter(b':', b'#', b'\t', bytes).all(|at| match bytes[at] {
-        b':' => bytes.get(at + 1).is_some_and(|&next| next != b' '),
-        b'#' => at > 0 && bytes[at - 1] != b' ',
+fn stays_plain(text: &[u8]) -> bool {
+    memchr::memchr3_iter(b':', b'#', b'\t', text).all(|at| match text[at] {
+        b':' => text.get(at + 1).is_some_and(|&next| next != b' '),
+        b'#' => at > 0 && text[at - 1] != b' ',
         _ => false,
     })
 }

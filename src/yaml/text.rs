@@ -47,9 +47,9 @@ pub fn ends_line(text: &str, at: usize) -> bool {
     text[at..].trim_start_matches(BLANKS).starts_with(|c| c == '#' || BREAKS.contains(&c))
 }
 
-pub fn indentation(line: &str) -> usize {
+pub fn indentation(line: impl AsRef<[u8]>) -> usize {
     // Half of a schema is indentation, so this goes eight bytes at a time.
-    let (words, rest) = line.as_bytes().as_chunks();
+    let (words, rest) = line.as_ref().as_chunks();
     let differences =
         words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([b' '; 8]));
     match differences.enumerate().find(|&(_, difference)| difference != 0) {

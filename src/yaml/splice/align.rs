@@ -50,26 +50,27 @@ pub fn hunks<'n>(text: &str, old: &'n Node, new: &'n Node) -> Option<Vec<Hunk<'n
 fn entries<'n>(old: &'n [Entry], new: &'n Node) -> Vec<Hunk<'n>> {
     let wanted: HashMap<_, _> = new.entries().collect();
     // A merged value is not edited where it is written, but overridden by a new entry.
-    let stays = |entry: &&Entry| match wanted.get(&*entry.key) {
+    let stays = |entry: &&Entry| match wanted.get(entry.key()) {
         Some(&value) => {
-            !entry.layout.is_hidden() && (!entry.layout.is_inherited() || entry.value == *value)
+            !entry.layout().is_hidden && (!entry.layout().is_inherited || entry.value == *value)
         }
         None => false,
     };
-    let staying: HashSet<_> = old.iter().filter(stays).map(|entry| &*entry.key).collect();
+    let staying: HashSet<_> = old.iter().filter(stays).map(Entry::key).collect();
 
     let (mut hunks, mut hunk) = (Vec::new(), Hunk::default());
-    for group in old.chunk_by(|_, next| next.layout.is_inherited()) {
-        let Entry { key, layout, value } = &group[0];
-        let new = match wanted.get(&**key) {
-            _ if layout.merges() => merge_value(value, &group[1..], &wanted),
-            Some(&new) if staying.contains(&**key) => {
-                Some(Cow::Borrowed(if layout.is_hidden() { value } else { new }))
+    for group in old.chunk_by(|_, next| next.layout().is_inherited) {
+        let entry @ Entry { value, .. } = &group[0];
+        let (key, layout) = (entry.key(), entry.layout());
+        let new = match wanted.get(key) {
+            _ if layout.merges => merge_value(value, &group[1..], &wanted),
+            Some(&new) if staying.contains(key) => {
+                Some(Cow::Borrowed(if layout.is_hidden { value } else { new }))
             }
             _ => None,
         };
-        let span = layout.span().start..value.place().end;
-        let member = Member { span, key_end: Some(layout.span().end), value };
+        let span = entry.key_span().start..value.place().end;
+        let member = Member { span, key_end: Some(entry.key_span().end), value };
         match new {
             Some(new) => hunks.push(Hunk { kept: Some((member, new)), ..take(&mut hunk) }),
             None => hunk.removed.push(member),
@@ -88,13 +89,13 @@ fn merge_value<'n>(
     brought: &[Entry],
     wanted: &HashMap<&str, &Node>,
 ) -> Option<Cow<'n, Node>> {
-    let is_wanted = |entry: &Entry| wanted.contains_key(&*entry.key);
+    let is_wanted = |entry: &Entry| wanted.contains_key(entry.key());
     if brought.iter().all(is_wanted) {
         return Some(Cow::Borrowed(value));
     }
     let rest: Vec<_> = brought
         .iter()
-        .filter(|entry| !entry.layout.is_hidden() && is_wanted(entry))
+        .filter(|entry| !entry.layout().is_hidden && is_wanted(entry))
         .cloned()
         .collect();
     (!rest.is_empty()).then(|| Cow::Owned(Node::new(Value::mapping(rest.into_iter()))))

@@ -30,7 +30,7 @@ impl Tail {
                 Self::Open
             }
             Style::Block | Style::Indivisible => {
-                let entry = node.all_entries().iter().rfind(|entry| !entry.layout.is_inherited());
+                let entry = node.all_entries().iter().rfind(|entry| !entry.layout().is_inherited);
                 let last = entry.map(|entry| &entry.value).or(node.items().last());
                 last.map_or(Self::Closed, |last| Self::of(text, last))
             }

@@ -83,7 +83,7 @@ fn needs_plan(config: &Config, has_service_settings: bool) -> Option<String> {
 pub fn state(job: &Job) -> Result<State> {
     let (_, install) = job.install(false)?;
     let topology = job.topology(&install);
-    let plan = job.plan(&topology, &job.environment(&install, true)?).plan;
+    let plan = job.changes(&topology, &job.environment(&install, true)?);
     Ok(State::new(&topology, &plan, &job.findings(&topology)?))
 }
 
