@@ -4,12 +4,11 @@
 //! its Job. So a name counts where its surroundings say the right kind, or where nothing else could
 //! be meant.
 
-use std::collections::{HashMap, HashSet};
-
 use super::conclusion::Evidence;
 use super::facts::Facts;
 use super::lexicon::Words;
 use super::text::{config_files, tokens};
+use crate::hash::{HashMap, HashSet};
 use crate::k8s::pending::Pending;
 use crate::k8s::{Id, Kind, Object};
 use crate::yaml::Node;
@@ -76,7 +75,7 @@ impl Mention<'_> {
 
 /// The objects that stay, less the ConfigMaps that only workloads which go had mounted.
 pub fn remaining<'a>(facts: &Facts<'a>, is_gone: &dyn Fn(&Object) -> bool) -> Vec<&'a Object<'a>> {
-    let (mut abandoned, mut mounted) = (HashSet::new(), HashSet::new());
+    let (mut abandoned, mut mounted) = (HashSet::default(), HashSet::default());
     for workload in facts.workloads.all() {
         let files =
             workload.all_containers().flat_map(|container| config_files(facts.install, container));

@@ -195,7 +195,8 @@ impl Input {
                 });
             return Ok(objects.collect());
         }
-        let mut objects = Vec::new();
+        let documents = self.sources.iter().map(|source| source.stream.roots().len());
+        let mut objects = Vec::with_capacity(documents.sum());
         for (index, (source, &role)) in self.sources.iter().zip(&self.roles).enumerate() {
             let (pin, has_mac) =
                 (self.pin_of(source).filter(|_| writing), writing && source.has_sops_mac());

@@ -87,9 +87,10 @@ impl<'a> Container<'a> {
         let Workload { object, .. } = self.workload;
         let all = object.derived.command_lines.get_or_init(|| {
             let read = |container: Self| CommandLine::new(container.node, object.namespace);
-            self.workload.all_containers().map(read).collect()
+            let lines: Vec<_> = self.workload.all_containers().map(read).collect();
+            triomphe::ThinArc::from_header_and_iter((), lines.into_iter())
         });
-        &all[self.position()]
+        &all.slice[self.position()]
     }
 
     /// Its index among all containers of its pod, init containers first.

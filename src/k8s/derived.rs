@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use triomphe::ThinArc;
+
 use super::command_line::CommandLine;
 use super::mount_index::MountIndex;
 use crate::hash::HashSet;
@@ -11,7 +13,7 @@ use crate::yaml::Node;
 #[derive(Clone, Default)]
 pub struct Derived {
     /// Of each container, init containers first.
-    pub(super) command_lines: OnceCell<Rc<[CommandLine]>>,
+    pub(super) command_lines: OnceCell<ThinArc<(), CommandLine>>,
     indexes: OnceCell<Rc<Indexes>>,
 }
 

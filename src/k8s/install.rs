@@ -28,7 +28,6 @@ pub struct Install<'a> {
 impl<'a> Install<'a> {
     /// `namespace` is that of objects that name none. If empty, it is inferred.
     pub fn new(mut objects: Vec<Object<'a>>, namespace: &'a str) -> Self {
-        objects.shrink_to_fit();
         let default =
             Some(namespace).filter(|name| !name.is_empty()).or_else(|| namespace::infer(&objects));
         for (index, object) in objects.iter_mut().enumerate() {

@@ -196,7 +196,7 @@ impl fmt::Display for Object<'_> {
 
 /// The objects in the source numbered `index`, with lists opened.
 pub fn objects_in(source: &Source, index: usize) -> Result<Vec<Object<'_>>> {
-    let mut objects = Vec::new();
+    let mut objects = Vec::with_capacity(source.stream.roots().len());
     for (document, root) in source.stream.roots().enumerate() {
         collect(
             source,

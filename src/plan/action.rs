@@ -153,7 +153,8 @@ impl Report {
     /// Drops repeated entries and spare capacity, since every report is held during the proof.
     pub(super) fn compact(&mut self) {
         self.mechanisms = distinct(take(&mut self.mechanisms));
-        self.warnings = distinct(take(&mut self.warnings));
+        // A clone has no spare capacity in its strings.
+        self.warnings = distinct(take(&mut self.warnings)).clone();
         self.actions.shrink_to_fit();
         self.advice.shrink_to_fit();
     }

@@ -236,6 +236,7 @@ impl<'t, 'a> Planner<'t, 'a> {
     fn round(&self, stage: Stage) -> Round {
         let Self { topology, environment, last_turn, .. } = *self;
         let mut round = Round::default();
+        round.reports.reserve_exact(if self.keeps_reports { self.tasks.len() } else { 0 });
         round.plan.is_staged = stage != Stage::Last;
         for (index, task) in self.tasks.iter().enumerate() {
             let terms = Terms { stage, last_turn, name_in_use: self.names_in_use.get(&index) };
@@ -261,7 +262,6 @@ impl<'t, 'a> Planner<'t, 'a> {
             round.plan.merge(plan);
             round.reports.extend(self.keeps_reports.then_some(report));
         }
-        round.reports.shrink_to_fit();
         round.plan.forget_new_identities(topology.install);
         round.pruned =
             prune::unreachable(topology, &round.plan, &round.changers, &round.dependents);

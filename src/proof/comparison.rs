@@ -36,7 +36,7 @@ impl<'c> Comparison<'c> {
         origins: Vec<Id>,
     ) -> Self {
         let live = mentions::remaining(before, &|object| plan.removals.contains(&object.id));
-        let live: HashSet<_> = live.iter().map(|object| object.id).collect();
+        let live: HashSet<_> = live.into_iter().map(|object| object.id).collect();
         let mut comparison = Self {
             before,
             after,

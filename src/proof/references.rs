@@ -30,7 +30,10 @@ pub fn check(comparison: &Comparison) -> Vec<Failure> {
     });
     let readers = api_readers(comparison, abandoned.clone().collect());
     let abandoned = abandoned.map(|(moved, target)| (moved.service, target));
-    let (causes, targets): (Vec<Id>, Vec<_>) = removed.chain(abandoned).unzip();
+    let count = plan.removals.len() + comparison.moves.len();
+    let mut sought: (Vec<Id>, _) = (Vec::with_capacity(count), Vec::with_capacity(count));
+    sought.extend(removed.chain(abandoned));
+    let (causes, targets) = sought;
     let found = mentions::find(&targets, &comparison.remaining).into_iter().filter_map(|mention| {
         let (referrer, Target { kind, name, .. }) =
             (&after.install[mention.referrer], targets[mention.target]);

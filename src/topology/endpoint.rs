@@ -134,7 +134,7 @@ pub fn all<'a>(facts: &Facts<'a>) -> Vec<Endpoint<'a>> {
     let finder = Finder { facts, settings };
     let mut endpoints = finder.called();
     endpoints.extend(finder.uncalled(&endpoints));
-    endpoints.sort_by_key(|endpoint| (endpoint.namespace, endpoint.name, endpoint.port));
+    endpoints.sort_by_cached_key(|endpoint| (endpoint.namespace, endpoint.name, endpoint.port));
     endpoints
 }
 

@@ -1,12 +1,11 @@
 //! Groups: servers that must be wired together or not at all.
 
-use std::collections::HashMap;
-
 use super::server::Server;
 use crate::k8s::Id;
+use crate::multimap::MultiMap;
 
 /// Something that ties together all servers that have it.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Tie<'t> {
     Consumer(usize),
     Service(&'t str, &'t str),
@@ -29,14 +28,18 @@ fn ties<'t>(server: &'t Server) -> impl Iterator<Item = Tie<'t>> {
         .chain(makers.map(|workload| Tie::Maker(workload.id())))
 }
 
+/// By index, the servers that each is linked to. Those that have one tie form a chain.
+fn links(servers: &[Server]) -> MultiMap<usize, usize> {
+    let held = |(index, server)| ties(server).map(move |tie| (tie, index));
+    let mut holders: Vec<_> = servers.iter().enumerate().flat_map(held).collect();
+    holders.sort_unstable();
+    let tied = holders.array_windows().filter(|[one, next]| one.0 == next.0);
+    tied.flat_map(|[one, next]| [(one.1, next.1), (next.1, one.1)]).collect()
+}
+
 /// The indexes of each group's servers. Those that a consumer calls come first, by name.
 pub fn all(servers: &[Server]) -> Vec<Vec<usize>> {
-    let mut holders: HashMap<_, Vec<_>> = HashMap::new();
-    for (index, server) in servers.iter().enumerate() {
-        for tie in ties(server) {
-            holders.entry(tie).or_default().push(index);
-        }
-    }
+    let links = links(servers);
     let mut grouped = vec![false; servers.len()];
     let mut groups = Vec::new();
     for start in 0..servers.len() {
@@ -44,8 +47,7 @@ pub fn all(servers: &[Server]) -> Vec<Vec<usize>> {
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut grouped[index], true) {
                 members.push(index);
-                pending
-                    .extend(ties(&servers[index]).filter_map(|tie| holders.remove(&tie)).flatten());
+                pending.extend(links.get(&index));
             }
         }
         members.sort_by_key(|&index| (!servers[index].is_called(), index));

@@ -25,18 +25,7 @@ pub struct Topology<'a> {
 impl<'a> Topology<'a> {
     pub fn new(install: &'a Install<'a>, config: &'a Config, recipes: &'a [Recipe]) -> Self {
         let facts = Facts::new(install, config, recipes);
-        let endpoints = endpoint::all(&facts);
-        let candidates = Candidates::new(&facts, &endpoints);
-        let pairs: Vec<_> =
-            endpoints.iter().map(|endpoint| pair::locate(&facts, &candidates, endpoint)).collect();
-        let finder = Finder::new(&facts, &candidates, &endpoints, &pairs);
-        let mut servers = Vec::with_capacity(endpoints.len());
-        for (endpoint, pair) in endpoints.into_iter().zip(pairs) {
-            let bootstraps = finder.bootstraps(&endpoint, &pair);
-            let rotation = rotation::find(&facts, &candidates, &endpoint, &pair, &bootstraps);
-            let making = maker::identify(&facts, &endpoint, &pair, &bootstraps, &rotation);
-            servers.push(Server::new(endpoint, pair, bootstraps, rotation, making));
-        }
+        let servers = servers(&facts);
         let calls = servers.iter().enumerate().flat_map(|(index, server)| {
             facts.consumers_of(server).into_iter().map(move |found| (found.object.id, index))
         });
@@ -63,6 +52,22 @@ impl<'a> Topology<'a> {
         let indexes = self.servers_by_consumer.get(&consumer.object.id);
         indexes.iter().map(|&index| &self.servers[index])
     }
+}
+
+fn servers<'a>(facts: &Facts<'a>) -> Vec<Server<'a>> {
+    let endpoints = endpoint::all(facts);
+    let candidates = Candidates::new(facts, &endpoints);
+    let pairs: Vec<_> =
+        endpoints.iter().map(|endpoint| pair::locate(facts, &candidates, endpoint)).collect();
+    let finder = Finder::new(facts, &candidates, &endpoints, &pairs);
+    let mut servers = Vec::with_capacity(endpoints.len());
+    for (endpoint, pair) in endpoints.into_iter().zip(pairs) {
+        let bootstraps = finder.bootstraps(&endpoint, &pair);
+        let rotation = rotation::find(facts, &candidates, &endpoint, &pair, &bootstraps);
+        let making = maker::identify(facts, &endpoint, &pair, &bootstraps, &rotation);
+        servers.push(Server::new(endpoint, pair, bootstraps, rotation, making));
+    }
+    servers
 }
 
 /// A pair is known by its Secret or, lacking one, by its Service.

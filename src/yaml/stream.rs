@@ -39,7 +39,8 @@ impl Stream {
         let lines = Arc::new(text);
         match parse::documents(&lines, first_line(&lines)..lines.len(), skim) {
             Ok(documents) => {
-                let documents = documents.into();
+                // Shrinking in place would keep the spare capacity.
+                let documents = Box::from_iter({ documents }.drain(..));
                 Ok(Self { lines, length, newline, documents, skim, line_index: OnceLock::new() })
             }
             Err(error) => {
