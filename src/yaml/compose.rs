@@ -72,7 +72,7 @@ impl<'t, Events: FnMut() -> Result<Event, Error>> Composer<'t, Events> {
         }
     }
 
-    pub fn stream(mut self) -> Result<Vec<Document>, Error> {
+    pub fn stream(&mut self) -> Result<Vec<Document>, Error> {
         let mut documents = Vec::new();
         loop {
             let event = (self.events)()?;

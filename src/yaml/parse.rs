@@ -10,7 +10,7 @@ use super::events::{Event, Parser};
 use super::layout::MAX_OFFSET;
 use super::node::Node;
 use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
-use super::{Error, json, limits, skim};
+use super::{Error, json, limits, parallel, skim};
 
 /// Parses `text[range]`, which is JSON or ends in a line break. Values under the key `skim` may be
 /// left unread.
@@ -31,7 +31,11 @@ pub fn documents(
         nodes = composer.nodes;
     }
     if rest < range.end {
-        let mut others = skimming(text, rest..range.end, skim, nodes)?;
+        let part = |part| skimming(text, part, skim, 0).ok();
+        let mut others = match parallel::documents(text, rest..range.end, nodes, part) {
+            Some(documents) => documents,
+            None => skimming(text, rest..range.end, skim, nodes)?.0,
+        };
         others.splice(..0, documents);
         return Ok(others);
     }
@@ -44,13 +48,13 @@ fn skimmed_block(text: &Arc<String>, lines: Range<usize>) -> Node {
     documents.pop().map(|document| document.root).unwrap_or_default()
 }
 
-/// `nodes` is how many the text has before `range`.
+/// `nodes` is how many the text has before `range`. The result has how many it has up to its end.
 fn skimming(
     text: &Arc<String>,
     range: Range<usize>,
     skim: Option<&str>,
     nodes: usize,
-) -> Result<Vec<Document>, Error> {
+) -> Result<(Vec<Document>, usize), Error> {
     let blocks = skim.map(|key| skim::blocks(text, range.clone(), key)).unwrap_or_default();
     match yaml(text, range.clone(), &blocks, nodes) {
         // Only a parse of the whole text can tell whether skimming was at fault.
@@ -66,7 +70,7 @@ fn yaml(
     range: Range<usize>,
     blocks: &[Range<usize>],
     nodes: usize,
-) -> Result<Vec<Document>, Error> {
+) -> Result<(Vec<Document>, usize), Error> {
     // A skimmed block has nothing in its first column.
     let in_first_column = |marker| {
         let starts = [range.start].into_iter().chain(blocks.iter().map(|block| block.end));
@@ -94,7 +98,8 @@ fn yaml(
         Ok(event) => Ok(Event { span: offset(event.span.start)..offset(event.span.end), ..event }),
         Err(error) => Err(Error { offset: offset(error.offset), ..error }.diagnosed(text)),
     };
-    Composer::new(text, events, blocks, skimmed_block, nodes).stream()
+    let mut composer = Composer::new(text, events, blocks, skimmed_block, nodes);
+    Ok((composer.stream()?, composer.nodes))
 }
 
 /// A part of a text with some gaps cut out of it.

@@ -101,7 +101,7 @@ fn long_untouched_stretches_come_out_byte_for_byte() {
 }
 
 #[test]
-fn long_untouched_stretches_come_out_whole() {
+fn a_stream_long_enough_to_be_parsed_in_parts_reads_the_same() {
     let note = format!("kind: Note\ntext: |+\n{}\n---\n", "  é\n".repeat(30_000));
     let install = with_certgen().and("kind: Last\n");
     let input = install.replace("---\n", &format!("---\n{note}"));

@@ -1,0 +1,65 @@
+//! Parses the parts of a long stream on several threads.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::compose::Document;
+use super::limits::MAX_NODES;
+
+/// A part is about this long, so that threads share the work evenly.
+const PART: usize = 128 << 10;
+const MAX_THREADS: usize = 4;
+
+/// The documents of `text[range]`. `None` leaves it to one parse of the whole: the stream is short,
+/// has an error to report, or has aliases, whose limit holds for the whole. `nodes` is how many
+/// the text has before `range`. `parse` gives the documents of a part, and how many nodes they have.
+pub fn documents(
+    text: &str,
+    range: Range<usize>,
+    nodes: usize,
+    parse: impl Fn(Range<usize>) -> Option<(Vec<Document>, usize)> + Sync,
+) -> Option<Vec<Document>> {
+    let parts = Some(parts(text, range)).filter(|parts| parts.len() >= 4)?;
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let (next, nodes) = (AtomicUsize::new(0), AtomicUsize::new(nodes));
+    let is_within_limits = |&(ref documents, count): &(Vec<Document>, usize)| {
+        nodes.fetch_add(count, Ordering::Relaxed) + count <= MAX_NODES
+            && documents.iter().all(|document| document.aliases.is_empty())
+    };
+    let work = || {
+        let mut parsed = Vec::new();
+        while let Some(part) = parts.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let Some((documents, _)) = parse(part.clone()).filter(is_within_limits) else {
+                next.store(parts.len(), Ordering::Relaxed);
+                return None;
+            };
+            parsed.push((part.start, documents));
+        }
+        Some(parsed)
+    };
+    let mut parsed = thread::scope(|scope| {
+        // Where no thread can be started, this one does it all.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+        let mut parsed = work()?;
+        for other in others {
+            parsed.extend(other.join().ok()??);
+        }
+        Some(parsed)
+    })?;
+    parsed.sort_by_key(|(start, _)| *start);
+    Some(parsed.into_iter().flat_map(|(_, documents)| documents).collect())
+}
+
+/// Cuts before lines of `---`, which start a document wherever they stand.
+fn parts(text: &str, Range { mut start, end }: Range<usize>) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    while start < end {
+        let rest = text.as_bytes().get(start + PART..end).unwrap_or_default();
+        let cut = memchr::memmem::find(rest, b"\n---\n").map_or(end, |at| start + PART + at + 1);
+        parts.push(start..cut);
+        start = cut;
+    }
+    parts
+}
