@@ -9,6 +9,7 @@ use crate::input::{Input, resource_list};
 use crate::output::redact::Redactor;
 use crate::output::report::Format;
 use crate::pipeline::{self, Destination, Job, Stdout};
+use crate::plan::Severity;
 use crate::shell::{self, Stdin, Word};
 use crate::{config, rules};
 
@@ -17,7 +18,7 @@ pub use crate::yaml::fuzz::run as yaml;
 /// Checks, renders and redacts `data`. Nothing may panic, and a second render must change nothing.
 pub fn function(data: &[u8]) {
     if let Ok(input) = Input::from_stdin(data.into()) {
-        _ = job(&input).and_then(|job| pipeline::check(&job, Format::Text));
+        _ = job(&input).and_then(|job| pipeline::check(&job, Format::Text, Severity::Info));
         Redactor::new(&input.sources).manifests(&String::from_utf8_lossy(data));
     }
     // A ResourceList gathers results with each run.
@@ -68,4 +69,16 @@ fn render(bytes: &[u8]) -> Result<String> {
         Stdout::Data(pieces) => pieces.to_string(),
         _ => String::new(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_properties_hold_for_the_seeds() {
+        let install = include_bytes!("../examples/certgen-job/install.yaml");
+        super::yaml(install);
+        super::function(install);
+        super::script(include_bytes!("../fuzz/seeds/control-flow.sh"));
+        super::script(include_bytes!("../fuzz/seeds/openssl.sh"));
+    }
 }

@@ -8,7 +8,7 @@ mod config;
 mod duration;
 mod error;
 mod evidence;
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod hash;
 mod input;

@@ -61,6 +61,8 @@ pub(super) fn parse_both_ways(text: &str) -> Option<(Stream, Stream)> {
 
 fn assert_spans_within(text: &str, node: &Node) {
     assert!(node.span().is_some_and(|span| text.get(span).is_some()), "a bad span in {text:?}");
+    let mut keys = node.all_entries().iter().map(|entry| text.get(entry.key_span()));
+    assert!(keys.all(|key| key.is_some()), "a bad span of a key in {text:?}");
     node.children().for_each(|child| assert_spans_within(text, child));
 }
 
