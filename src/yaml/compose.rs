@@ -36,7 +36,7 @@ pub struct Composer<'t, Events> {
     text: &'t Arc<String>,
     events: Events,
     /// The skimmed blocks that have not been met yet.
-    blocks: &'t [Range<usize>],
+    pub blocks: &'t [Range<usize>],
     /// How to parse a skimmed block later.
     read: ReadLines<Node>,
     anchors: HashMap<ArcStr, Node>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::parse::Reader;
 use super::text::BOM;
 use super::{Encoding, Node, Rewrite, Stream, document, flow, node};
 
@@ -38,9 +39,16 @@ pub fn run(data: &[u8]) {
     }
 }
 
-/// Parses `text` in full and with skimming, which must agree.
+/// Parses `text` in full with libyaml, and with each shortcut. They must agree.
 pub(super) fn parse_both_ways(text: &str) -> Option<(Stream, Stream)> {
-    match (Stream::parse(text.into(), None), Stream::parse(text.into(), Some(SKIMMED_KEY))) {
+    let [full, skimmed] = [None, Some(SKIMMED_KEY)].map(|skim| {
+        let [quick, slow] = [Reader::Quickest, Reader::Libyaml]
+            .map(|reader| Stream::parse_with(text.into(), skim, reader));
+        let [ours, theirs] = [&quick, &slow].map(|read| read.as_ref().map(values_and_layouts));
+        assert_eq!(ours, theirs, "the subset's reader and libyaml differ on {text:?}");
+        slow
+    });
+    match (full, skimmed) {
         (Ok(full), Ok(skimmed)) => {
             assert!(full.roots().eq(skimmed.roots()), "skimming changes a value in {text:?}");
             full.roots().for_each(|root| assert_spans_within(text, root));
@@ -59,6 +67,14 @@ pub(super) fn parse_both_ways(text: &str) -> Option<(Stream, Stream)> {
     }
 }
 
+fn values_and_layouts(stream: &Stream) -> Vec<String> {
+    stream
+        .documents
+        .iter()
+        .map(|document| format!("{} {:?}", document.start, document.root))
+        .collect()
+}
+
 fn assert_spans_within(text: &str, node: &Node) {
     assert!(node.span().is_some_and(|span| text.get(span).is_some()), "a bad span in {text:?}");
     let mut keys = node.all_entries().iter().map(|entry| text.get(entry.key_span()));
@@ -67,7 +83,7 @@ fn assert_spans_within(text: &str, node: &Node) {
 }
 
 pub(super) fn assert_reads_as(text: &str, expected: &[Node]) {
-    let stream = Stream::parse(text.into(), None).map_err(|(_, error)| error);
+    let stream = Stream::parse_with(text.into(), None, Reader::Libyaml).map_err(|(_, error)| error);
     let read = stream.map(|stream| stream.roots().cloned().collect::<Vec<_>>());
     let agrees = read.as_deref() == Ok(expected);
     assert!(

@@ -7,7 +7,7 @@ use arcstr::ArcStr;
 use foldhash::fast::FixedState;
 
 /// The last value with each hash. Its size is fixed, so a collision costs only a copy.
-pub(super) struct Recent<T>(RefCell<Box<[Option<T>]>>);
+pub struct Recent<T>(RefCell<Box<[Option<T>]>>);
 
 impl<T: Clone> Recent<T> {
     const SLOTS: usize = 4096;

@@ -28,6 +28,8 @@ mod scalar;
 mod skim;
 mod splice;
 mod stream;
+mod subset;
+mod subset_events;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -37,7 +39,7 @@ mod verify;
 pub use emit::{document, flow};
 pub use encoding::Encoding;
 pub use error::{Error, UNRENDERED};
-pub use intern::intern;
+pub use intern::{Recent, intern};
 pub use node::{Node, Step};
 pub use pieces::Pieces;
 pub use rewrite::Rewrite;

@@ -10,7 +10,16 @@ use super::events::{Event, Parser};
 use super::layout::MAX_OFFSET;
 use super::node::Node;
 use super::text::{BOM, ends_line, in_first_column, previous_line, starts_document};
-use super::{Error, json, limits, parallel, skim};
+use super::{Error, json, limits, parallel, skim, subset, subset_events};
+
+/// What reads the documents that are not JSON. The result is the same.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    /// Documents in the [`subset`] are read without libyaml, up to the first that is not.
+    Quickest,
+    /// For a check that must not rest on the subset's reader.
+    Libyaml,
+}
 
 /// Parses `text[range]`, which is JSON or ends in a line break. Values under the key `skim` may be
 /// left unread.
@@ -18,6 +27,7 @@ pub fn documents(
     text: &Arc<String>,
     range: Range<usize>,
     skim: Option<&str>,
+    reader: Reader,
 ) -> Result<Vec<Document>, Error> {
     if range.end > MAX_OFFSET {
         return Err(limits::too_large());
@@ -31,10 +41,10 @@ pub fn documents(
         nodes = composer.nodes;
     }
     if rest < range.end {
-        let part = |part| skimming(text, part, skim, 0).ok();
+        let part = |part| skimming(text, part, skim, reader, 0).ok();
         let mut others = match parallel::documents(text, rest..range.end, nodes, part) {
             Some(documents) => documents,
-            None => skimming(text, rest..range.end, skim, nodes)?.0,
+            None => skimming(text, rest..range.end, skim, reader, nodes)?.0,
         };
         others.splice(..0, documents);
         return Ok(others);
@@ -44,25 +54,50 @@ pub fn documents(
 
 /// The value of a block that was skimmed. Only a well-formed block is, so this cannot fail.
 fn skimmed_block(text: &Arc<String>, lines: Range<usize>) -> Node {
-    let mut documents = documents(text, lines, None).unwrap_or_default();
+    let mut documents = documents(text, lines, None, Reader::Libyaml).unwrap_or_default();
     documents.pop().map(|document| document.root).unwrap_or_default()
 }
 
 /// `nodes` is how many the text has before `range`. The result has how many it has up to its end.
 fn skimming(
     text: &Arc<String>,
-    range: Range<usize>,
+    mut range: Range<usize>,
     skim: Option<&str>,
-    nodes: usize,
+    reader: Reader,
+    mut nodes: usize,
 ) -> Result<(Vec<Document>, usize), Error> {
     let blocks = skim.map(|key| skim::blocks(text, range.clone(), key)).unwrap_or_default();
-    match yaml(text, range.clone(), &blocks, nodes) {
-        // Only a parse of the whole text can tell whether skimming was at fault.
-        Err(error) if !blocks.is_empty() && error != limits::too_many_nodes(error.offset) => {
-            yaml(text, range, &[], nodes)
+    let (mut blocks, mut documents) = (&blocks[..], Vec::new());
+    let is_at_limit = |error: &Error| *error == limits::too_many_nodes(error.offset);
+    let may_be_subset = reader == Reader::Quickest
+        && between(blocks, range.clone()).all(|part| subset::printable(&text[part]));
+    while may_be_subset
+        && let Some(mut reader) =
+            subset_events::Reader::new(&text[..range.end], range.start, blocks)
+    {
+        let marker = reader.marker.clone();
+        let mut composer = Composer::new(text, || reader.next(), blocks, skimmed_block, nodes);
+        let (document, later, count) = (composer.document(marker), composer.blocks, composer.nodes);
+        match document {
+            // A block that the composer did not meet was no value.
+            Ok(document) if later.first().is_none_or(|block| block.start > reader.end()) => {
+                documents.push(document);
+                (range.start, blocks, nodes) = (reader.end(), later, count);
+            }
+            Err(error) if is_at_limit(&error) => return Err(error),
+            _ => break,
         }
-        result => result,
     }
+    if range.is_empty() {
+        return Ok((documents, nodes));
+    }
+    let (mut others, nodes) = match yaml(text, range.clone(), blocks, nodes) {
+        // Only a parse without them can tell whether the blocks were at fault.
+        Err(error) if !blocks.is_empty() && !is_at_limit(&error) => yaml(text, range, &[], nodes),
+        result => result,
+    }?;
+    others.splice(..0, documents);
+    Ok((others, nodes))
 }
 
 fn yaml(
@@ -73,9 +108,7 @@ fn yaml(
 ) -> Result<(Vec<Document>, usize), Error> {
     // A skimmed block has nothing in its first column.
     let in_first_column = |marker| {
-        let starts = [range.start].into_iter().chain(blocks.iter().map(|block| block.end));
-        let ends = blocks.iter().map(|block| block.start).chain([range.end]);
-        starts.zip(ends).flat_map(move |(start, end)| {
+        between(blocks, range.clone()).flat_map(move |Range { start, end }| {
             in_first_column(&text[start..end], marker).map(move |at| start + at)
         })
     };
@@ -100,6 +133,13 @@ fn yaml(
     };
     let mut composer = Composer::new(text, events, blocks, skimmed_block, nodes);
     Ok((composer.stream()?, composer.nodes))
+}
+
+/// The parts of `range` that lie outside `blocks`.
+fn between(blocks: &[Range<usize>], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let starts = [range.start].into_iter().chain(blocks.iter().map(|block| block.end));
+    let ends = blocks.iter().map(|block| block.start).chain([range.end]);
+    starts.zip(ends).map(|(start, end)| start..end)
 }
 
 /// A part of a text with some gaps cut out of it.

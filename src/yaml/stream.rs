@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use super::compose::Document;
 use super::line_index::LineIndex;
 use super::node::Node;
+use super::parse::{self, Reader};
 use super::text::{self, BOM, BREAKS};
-use super::{Error, limits, parse};
+use super::{Error, limits};
 
 pub struct Stream {
     /// The text, and a final line break if it had none. kubectl adds one too, so a `|` scalar on
@@ -26,7 +27,15 @@ impl Stream {
 
     /// Parses `text`, of at most [`Self::MAX_BYTES`]. Values under the key `skim` are checked but
     /// may be left unread. The text comes back with an error, for the caller to find its line.
-    pub fn parse(mut text: String, skim: Option<&'static str>) -> Result<Self, (String, Error)> {
+    pub fn parse(text: String, skim: Option<&'static str>) -> Result<Self, (String, Error)> {
+        Self::parse_with(text, skim, Reader::Quickest)
+    }
+
+    pub(super) fn parse_with(
+        mut text: String,
+        skim: Option<&'static str>,
+        reader: Reader,
+    ) -> Result<Self, (String, Error)> {
         let length = text.len();
         if length > Self::MAX_BYTES {
             return Err((text, limits::too_large()));
@@ -37,7 +46,7 @@ impl Stream {
             text.push_str(newline);
         }
         let lines = Arc::new(text);
-        match parse::documents(&lines, first_line(&lines)..lines.len(), skim) {
+        match parse::documents(&lines, first_line(&lines)..lines.len(), skim, reader) {
             Ok(documents) => {
                 // Shrinking in place would keep the spare capacity.
                 let documents = Box::from_iter({ documents }.drain(..));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::compose::Document;
 use super::node::Node;
-use super::parse;
+use super::parse::{self, Reader};
 use super::splice::{Splice, Tail};
 
 /// A document, and the edits that should give it the value `wanted`.
@@ -35,7 +35,7 @@ impl Edit<'_> {
             copied = range.end;
         }
         let text = Arc::new(text + self.text.get(copied..self.extent.end)?);
-        match parse::documents(&text, 0..text.len(), self.skim).as_deref() {
+        match parse::documents(&text, 0..text.len(), self.skim, Reader::Libyaml).as_deref() {
             Ok([only]) if only.root == *wanted => Some(Tail::of(&text, &only.root)),
             _ => None,
         }

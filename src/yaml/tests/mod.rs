@@ -11,6 +11,7 @@ mod sharing;
 mod skim;
 mod splice;
 mod styles;
+mod subset;
 
 use std::collections::BTreeMap;
 

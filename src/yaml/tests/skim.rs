@@ -1,8 +1,6 @@
 //! Skimming saves time and changes nothing else.
 
-use fastrand::Rng;
-
-use super::styles::pick;
+use super::styles::damaged;
 use super::{assert_edits, parse, value};
 use crate::yaml::{Stream, document, fuzz};
 
@@ -76,20 +74,9 @@ fn edits_go_around_a_schema() {
 
 #[test]
 fn a_damaged_schema_gets_the_verdict_of_a_full_parse() {
-    let damage = [
-        "", " ", "  ", "\t", "\n", "\r", ":", ": ", "- ", "#", " #", "'", "\"", "\\", "\\u00e9",
-        "\\ud800", "\\x4", "|", "|+", "|2", "[", "]", "{}", ",", "&x ", "*x", "! ", "? ", "<<: ",
-        "~", "null", "---", "\u{85}", "\u{1}", "\u{feff}", "é",
-    ];
     let (mut refused, mut skimmed) = (0, 0);
     for seed in 0..5000 {
-        let mut rng = Rng::with_seed(seed);
-        let mut text = SCHEMA.to_owned();
-        for _ in 0..rng.usize(1..4) {
-            let at = text.floor_char_boundary(rng.usize(..text.len()));
-            let end = text.floor_char_boundary(at + pick(&mut rng, &[0, 0, 1, 2, 12]));
-            text.replace_range(at..end, pick(&mut rng, &damage));
-        }
+        let text = damaged(SCHEMA, seed);
         match fuzz::parse_both_ways(&text) {
             None => refused += 1,
             Some(_) => skimmed += usize::from(is_skimmed(&text)),

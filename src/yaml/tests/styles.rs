@@ -166,3 +166,20 @@ fn is_merged_into(source: &Value, target: &Value) -> bool {
     let keys = source.as_object().zip(target.as_object());
     keys.is_some_and(|(source, target)| source.keys().all(|key| target.contains_key(key)))
 }
+
+/// `text` with a few of YAML's signs put in at random, or some bytes taken out.
+pub fn damaged(text: &str, seed: u64) -> String {
+    let damage = [
+        "", " ", "  ", "\t", "\n", "\r", ":", ": ", "- ", "#", " #", "'", "\"", "\\", "\\u00e9",
+        "\\ud800", "\\x4", "|", "|+", "|2", "[", "]", "{}", ",", "&x ", "*x", "! ", "? ", "<<: ",
+        "~", "null", "---", "\u{85}", "\u{1}", "\u{feff}", "é",
+    ];
+    let mut rng = Rng::with_seed(seed);
+    let mut text = text.to_owned();
+    for _ in 0..rng.usize(1..4) {
+        let at = text.floor_char_boundary(rng.usize(..text.len()));
+        let end = text.floor_char_boundary(at + pick(&mut rng, &[0, 0, 1, 2, 12]));
+        text.replace_range(at..end, pick(&mut rng, &damage));
+    }
+    text
+}
