@@ -2,20 +2,17 @@
 
 pub use crate::redirect::Redirect;
 
-use serde::Deserialize;
-
 use crate::config::{Match, Recipe, Version};
 use crate::error::{Error, Result};
 use crate::k8s::Container;
 
-const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/recipes.yaml"));
+const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/recipes.json"));
 
 /// The user's recipes, then the built-in ones.
 pub fn load(own: &[Recipe]) -> Result<Vec<Recipe>> {
-    let built_in = yaml_serde::Deserializer::from_str(BUILT_IN).map(|document| {
-        Recipe::deserialize(document).map_err(|cause| Error::at("built-in recipes", cause))
-    });
-    own.iter().cloned().map(Ok).chain(built_in).collect()
+    let built_in: Vec<Recipe> =
+        serde_json::from_str(BUILT_IN).map_err(|cause| Error::at("built-in recipes", cause))?;
+    Ok(own.iter().cloned().chain(built_in).collect())
 }
 
 impl Match {
@@ -104,12 +101,13 @@ mod tests {
     /// A user's recipe is read as YAML 1.1, and is often a copy of a built-in one.
     #[test]
     fn built_in_recipes_mean_the_same_in_a_configuration() {
-        let source = Source::parse("", BUILT_IN.into()).unwrap();
-        let copied: Vec<Recipe> = source
-            .stream
-            .roots()
-            .map(|root| serde_json::from_value(root.to_json()).unwrap())
-            .collect();
+        let files = crate::input::read::walk("src/recipes/builtin".as_ref(), None).unwrap();
+        let mut copied = Vec::<Recipe>::new();
+        for path in files.iter().filter(|path| !path.to_string_lossy().ends_with(".test.yaml")) {
+            let source = Source::parse("", std::fs::read(path).unwrap()).unwrap();
+            let roots = source.stream.roots();
+            copied.extend(roots.map(|root| serde_json::from_value(root.to_json()).unwrap()));
+        }
         assert_eq!(serde_json::json!(load(&[]).unwrap()), serde_json::json!(copied));
     }
 }
