@@ -2,11 +2,14 @@
 //! has no "crt" in it, `sidecar` no "ca", and `node` no "no".
 
 use std::borrow::Cow;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
+use arcstr::ArcStr;
 use heck::ToSnakeCase;
 
 use crate::k8s::secret::Part;
+use crate::yaml::Recent;
 
 /// Spellings that stand for another word.
 const SYNONYMS: [(&str, &[&str]); 21] = [
@@ -93,10 +96,21 @@ const SIDECARS: [&str; 9] =
 
 /// The words of a name, in lower case and with one spelling for each.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Words(Vec<String>);
+pub struct Words(Rc<[String]>);
 
 impl Words {
     pub fn of(name: &str) -> Self {
+        /// Fields and flags repeat in every object, and longer texts seldom do.
+        const LONGEST: usize = 64;
+        thread_local!(static KNOWN: Recent<(ArcStr, Words)> = Recent::new());
+        if name.len() > LONGEST {
+            return Self::split(name);
+        }
+        let new = || (name.into(), Self::split(name));
+        KNOWN.with(|known| known.get(name, |(other, _)| other == name, new).1)
+    }
+
+    fn split(name: &str) -> Self {
         let mut words = Vec::new();
         let is_lower_case = name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
         let name = if is_lower_case { Cow::from(name) } else { name.to_snake_case().into() };
@@ -107,7 +121,7 @@ impl Words {
                 None => words.push(word.into()),
             }
         }
-        Self(words)
+        Self(words.into())
     }
 
     pub fn has(&self, word: &str) -> bool {
@@ -120,7 +134,7 @@ impl Words {
 
     /// Whether `phrase` stands in it, word after word.
     pub fn has_phrase(&self, phrase: &Self) -> bool {
-        !phrase.0.is_empty() && self.0.windows(phrase.0.len()).any(|window| window == phrase.0)
+        !phrase.0.is_empty() && self.0.windows(phrase.0.len()).any(|window| *window == *phrase.0)
     }
 
     /// Whether each word is in one of `vocabularies`, or in the name of the `product`.
@@ -323,7 +337,7 @@ mod tests {
         for name in
             ["--tls-cert-file", "TLS_CERT_FILE", "TLSCertFile", "ssl.crt.file", "tlscertfile"]
         {
-            assert_eq!(Words::of(name).0, ["tls", "cert", "file"], "{name}");
+            assert_eq!(*Words::of(name).0, ["tls", "cert", "file"], "{name}");
         }
     }
 

@@ -186,6 +186,9 @@ impl<'a> Search<'_, 'a> {
 
     fn text(&mut self, site: &Site<'_, 'a>) {
         let text = site.node.text();
+        if self.rules_out(text) {
+            return;
+        }
         // A role's name may have colons in it, which end a token.
         let whole = Some(text).filter(|text| text.contains(':') && text.len() <= 253);
         for token in tokens(text).chain(whole).filter(|token| self.lengths & length_bit(token) != 0)
@@ -216,6 +219,15 @@ impl<'a> Search<'_, 'a> {
                 path: site.path.into(),
             }));
         }
+    }
+
+    /// Searching a long text for a few names is quicker than splitting it into tokens.
+    fn rules_out(&self, text: &str) -> bool {
+        const LONG: usize = 256;
+        const FEW: usize = 16;
+        let is_absent =
+            |name: &&str| memchr::memmem::find(text.as_bytes(), name.as_bytes()).is_none();
+        text.len() > LONG && self.by_name.len() <= FEW && self.by_name.keys().all(is_absent)
     }
 
     /// Those of the targets at `indexes` that are in `namespace`.
@@ -318,6 +330,7 @@ mod tests {
             "args: [job, setup]".into(),
             "env: [{name: WAIT_FOR_JOB, value: setup}]".into(),
             shell("until kubectl get jobs.batch -n shop setup; do sleep 1; done"),
+            shell(&format!("{}kubectl wait job/setup", "sleep 1; ".repeat(100))),
         ] {
             assert!(mentions(Kind::Job, "setup", &job("waiter", &container)), "{container}");
         }

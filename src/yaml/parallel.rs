@@ -1,6 +1,7 @@
 //! Parses the parts of a long stream on several threads.
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -9,6 +10,7 @@ use super::limits::MAX_NODES;
 
 /// A part is about this long, so that threads share the work evenly.
 const PART: usize = 128 << 10;
+const MIN_PARTS: usize = 4;
 const MAX_THREADS: usize = 4;
 
 /// The documents of `text[range]`. `None` leaves it to one parse of the whole: the stream is short,
@@ -20,18 +22,25 @@ pub fn documents(
     nodes: usize,
     parse: impl Fn(Range<usize>) -> Option<(Vec<Document>, usize)> + Sync,
 ) -> Option<Vec<Document>> {
-    let parts = Some(parts(text, range)).filter(|parts| parts.len() >= 4)?;
+    let mut parts = parts(text, range);
+    let first: Vec<_> = parts.by_ref().take(MIN_PARTS).collect();
+    if first.len() < MIN_PARTS {
+        return None;
+    }
+    // Each further part is cut when a thread asks for it, while the other threads parse.
+    let parts = Mutex::new(Some(first.into_iter().chain(parts)));
+    let next_part = || parts.lock().ok()?.as_mut()?.next();
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let (next, nodes) = (AtomicUsize::new(0), AtomicUsize::new(nodes));
+    let nodes = AtomicUsize::new(nodes);
     let is_within_limits = |&(ref documents, count): &(Vec<Document>, usize)| {
         nodes.fetch_add(count, Ordering::Relaxed) + count <= MAX_NODES
             && documents.iter().all(|document| document.aliases.is_empty())
     };
     let work = || {
         let mut parsed = Vec::new();
-        while let Some(part) = parts.get(next.fetch_add(1, Ordering::Relaxed)) {
+        while let Some(part) = next_part() {
             let Some((documents, _)) = parse(part.clone()).filter(is_within_limits) else {
-                next.store(parts.len(), Ordering::Relaxed);
+                parts.lock().ok()?.take();
                 return None;
             };
             parsed.push((part.start, documents));
@@ -53,13 +62,10 @@ pub fn documents(
 }
 
 /// Cuts before lines of `---`, which start a document wherever they stand.
-fn parts(text: &str, Range { mut start, end }: Range<usize>) -> Vec<Range<usize>> {
-    let mut parts = Vec::new();
-    while start < end {
+fn parts(text: &str, Range { mut start, end }: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
         let rest = text.as_bytes().get(start + PART..end).unwrap_or_default();
         let cut = memchr::memmem::find(rest, b"\n---\n").map_or(end, |at| start + PART + at + 1);
-        parts.push(start..cut);
-        start = cut;
-    }
-    parts
+        Some(std::mem::replace(&mut start, cut)..cut).filter(|part| !part.is_empty())
+    })
 }
