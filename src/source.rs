@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::error::{Error, Result};
-use crate::yaml::{self, Encoding, Node, Stream};
+use crate::yaml::{self, Encoding, LineIndex, Node, Stream};
 
 /// Schemas are most of the bytes of a real install, and certwire never looks into one.
 const UNREAD_KEY: &str = "openAPIV3Schema";
@@ -20,8 +20,7 @@ impl Source {
     pub fn parse(name: impl Into<String>, bytes: Vec<u8>) -> Result<Self> {
         let name = name.into();
         let located = |(text, error): (String, yaml::Error)| {
-            let before = &text.as_bytes()[..error.offset.min(text.len())];
-            let line = memchr::memchr_iter(b'\n', before).count() + 1;
+            let (line, _) = LineIndex::new(&text).line(&text, error.offset);
             Error::at(format!("{name}:{line}"), error.message)
         };
         let (encoding, text) = Encoding::decode(bytes).map_err(located)?;

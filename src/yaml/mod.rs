@@ -40,6 +40,7 @@ pub use emit::{document, flow};
 pub use encoding::Encoding;
 pub use error::{Error, UNRENDERED};
 pub use intern::{Recent, intern};
+pub use line_index::LineIndex;
 pub use node::{Node, Step};
 pub use pieces::Pieces;
 pub use rewrite::Rewrite;

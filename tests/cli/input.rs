@@ -131,6 +131,7 @@ fn bad_input_is_refused_with_its_line_and_cause() {
         ("# only a comment\n---\n".into(), "empty"),
         ("kind: A\nb: [1\nc: 2\n".into(), "invalid YAML"),
         ("kind: A\nb:\n\tc: 2\n".into(), "<stdin>:3: a tab"),
+        ("kind: A\rb:\r\tc: 2\r".into(), "<stdin>:3: a tab"),
         (
             "kind: A\n{{- if .Values.on }}\nb: 1\n".into(),
             "<stdin>:2: this is an unrendered template",
