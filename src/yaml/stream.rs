@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use super::compose::Document;
 use super::line_index::LineIndex;
@@ -19,7 +20,7 @@ pub struct Stream {
     pub(super) newline: &'static str,
     pub(super) documents: Box<[Document]>,
     pub(super) skim: Option<&'static str>,
-    line_index: OnceLock<LineIndex>,
+    line_index: Arc<OnceLock<LineIndex>>,
 }
 
 impl Stream {
@@ -50,7 +51,8 @@ impl Stream {
             Ok(documents) => {
                 // Shrinking in place would keep the spare capacity.
                 let documents = Box::from_iter({ documents }.drain(..));
-                Ok(Self { lines, length, newline, documents, skim, line_index: OnceLock::new() })
+                let line_index = index_ahead(&lines, length);
+                Ok(Self { lines, length, newline, documents, skim, line_index })
             }
             Err(error) => {
                 let mut text = Arc::unwrap_or_clone(lines);
@@ -99,6 +101,19 @@ impl Stream {
         let end = self.lines[..start(index + 1)].trim_end_matches(BOM).len();
         (if index == 0 { first_line(&self.lines) } else { start(index) })..end
     }
+}
+
+/// The lines of a long text are counted on another thread, while this one goes on to plan.
+fn index_ahead(text: &Arc<String>, length: usize) -> Arc<OnceLock<LineIndex>> {
+    const LONG: usize = 4 << 20;
+    let index = Arc::<OnceLock<_>>::default();
+    if length > LONG {
+        let (text, index) = (Arc::clone(text), Arc::clone(&index));
+        // Where no thread can be started, they are counted when they are needed.
+        _ = thread::Builder::new()
+            .spawn(move || _ = index.get_or_init(|| LineIndex::new(&text[..length])));
+    }
+    index
 }
 
 fn first_line(text: &str) -> usize {

@@ -233,7 +233,7 @@ fn after_escape(letter: u8, rest: &[u8]) -> Option<&[u8]> {
     char::from_u32(digits.iter().try_fold(0, add)?).map(|_| rest)
 }
 
-/// A simple key, and what follows its colon.
+/// A simple key with any double quotes, and what follows its colon.
 fn split_key(line: &[u8]) -> Option<(&[u8], &[u8])> {
     const SIMPLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -244,8 +244,12 @@ fn split_key(line: &[u8]) -> Option<(&[u8], &[u8])> {
         }
         table
     };
-    let length = line.iter().position(|&byte| !SIMPLE[usize::from(byte)]);
-    match line.split_at(length.filter(|length| (1..256).contains(length))?) {
+    let simple = |text: &[u8]| text.iter().position(|&byte| !SIMPLE[usize::from(byte)]);
+    let length = match line {
+        [b'"', rest @ ..] => simple(rest).filter(|&end| rest[end] == b'"')? + 2,
+        _ => simple(line)?,
+    };
+    match (1..256).contains(&length).then(|| line.split_at(length))? {
         (key, [b':']) => Some((key, &[])),
         (key, [b':', b' ', value @ ..]) => Some((key, value)),
         _ => None,

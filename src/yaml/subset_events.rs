@@ -87,7 +87,10 @@ impl Queue<'_> {
             Token::CollectionEnd => self.push(Kind::CollectionEnd, 0..0),
             Token::Key(span) => {
                 self.colon = Some(span.end + 1);
-                self.push(plain(&self.text[span.clone()]), span);
+                match &self.text[span.clone()] {
+                    key if key.starts_with('"') => self.value(span, 0),
+                    key => self.push(plain(key), span),
+                }
             }
             Token::Value(span, parent) => self.value(span, parent),
         }

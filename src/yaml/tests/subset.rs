@@ -9,6 +9,7 @@ use crate::yaml::{fuzz, node};
 const PRINTED: &str = r#"---
 kind: Sample
 on: 0644
+"8443": open
 none:
 empty: {}
 list:
@@ -60,7 +61,7 @@ fn is_in_subset(text: &str) -> bool {
 #[test]
 fn each_form_that_tools_print_is_in_the_subset() {
     let expected = node!({
-        "kind": "Sample", "true": 420, "none": null, "empty": {},
+        "kind": "Sample", "true": 420, "8443": "open", "none": null, "empty": {},
         "list": [
             "plain text", "folded plain\ntext", "single", "it's", "double", "a\tb  c", [],
             {"name": "a", "missing": null},
