@@ -86,9 +86,6 @@ pub fn run<'a>(cli: &'a Cli, redactor: &mut Redactor) -> Result<Output<'a>> {
 /// `skip` is a directory to stay out of.
 fn read(paths: &[PathBuf], skip: Option<&Path>, redactor: &mut Redactor) -> Result<Input> {
     let input = Input::read(paths, skip)?;
-    // Huge pages speed up parsing, which fills each of them. Later work would leave many half empty.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
     *redactor = Redactor::new(&input.sources);
     Ok(input)
 }

@@ -75,12 +75,12 @@ impl<'t> Line<'t> {
         let mut blank = 0;
         loop {
             let tail = &text[start..];
+            let indent = indentation(tail);
             // Other line breaks than these are found by `printable`.
-            let (line, next) = match memchr::memchr(b'\n', tail) {
+            let (line, next) = match memchr::memchr(b'\n', &tail[indent..]).map(|at| indent + at) {
                 Some(at) => (tail[..at].strip_suffix(b"\r").unwrap_or(&tail[..at]), start + at + 1),
                 None => (tail, text.len()),
             };
-            let indent = indentation(tail);
             if indent < line.len() || next == start {
                 return Self {
                     indent,
