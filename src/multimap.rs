@@ -12,8 +12,12 @@ impl<K: Ord, V> MultiMap<K, V> {
     /// The values of `key`, in the order in which they were given.
     pub fn get(&self, key: &K) -> &[V] {
         let start = self.keys.partition_point(|other| other < key);
-        let end = self.keys.partition_point(|other| other <= key);
-        &self.values[start..end]
+        let count = match &self.keys[start..] {
+            [first, ..] if first != key => 0,
+            [_, second, ..] if second != key => 1,
+            rest => rest.partition_point(|other| other == key),
+        };
+        &self.values[start..start + count]
     }
 }
 

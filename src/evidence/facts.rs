@@ -1,10 +1,9 @@
 //! Everything that is known before any conclusion is drawn, indexed once.
 
-use std::collections::HashMap;
-
 use super::lexicon::says_leader;
 use super::secrets::Secrets;
 use crate::config::{Config, Recipe};
+use crate::hash::HashMap;
 use crate::k8s::permissions::Request;
 use crate::k8s::rbac::Rbac;
 use crate::k8s::{

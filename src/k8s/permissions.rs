@@ -47,13 +47,17 @@ pub struct Grant<'a> {
 
 impl Grant<'_> {
     pub fn allows(&self, verb: &str, request: Request) -> bool {
+        self.allows_any(&[verb], request)
+    }
+
+    fn allows_any(&self, verbs: &[&str], request: Request) -> bool {
         let covers =
             |field: &str, wanted| self.rule[field].strings().any(|it| it == wanted || it == "*");
         let is_named = |names: &Node| names.items().is_empty() || names.lists(request.name);
         reaches(self.binding, request)
             && covers("apiGroups", request.group)
             && covers("resources", request.resource)
-            && covers("verbs", verb)
+            && verbs.iter().any(|verb| covers("verbs", verb))
             && (request.name.is_empty() || is_named(&self.rule["resourceNames"]))
     }
 }
@@ -86,20 +90,19 @@ impl<'a> Permissions<'a> {
     }
 
     pub fn allows(&self, verb: &str, request: Request) -> bool {
-        self.grants.iter().any(|grant| grant.allows(verb, request))
-            || self
-                .absent_roles
-                .iter()
-                .any(|binding| built_in(binding, verb, request) == Some(true))
+        self.allows_any(&[verb], request)
     }
 
     pub fn allows_any(&self, verbs: &[&str], request: Request) -> bool {
-        verbs.iter().any(|verb| self.allows(verb, request))
+        let is_built_in = |binding: &&Object| {
+            verbs.iter().any(|verb| built_in(binding, verb, request) == Some(true))
+        };
+        self.grant(verbs, request).is_some() || self.absent_roles.iter().any(is_built_in)
     }
 
     /// The first rule that allows one of `verbs`.
     pub fn grant(&self, verbs: &[&str], request: Request) -> Option<&Grant<'a>> {
-        self.grants.iter().find(|grant| verbs.iter().any(|verb| grant.allows(verb, request)))
+        self.grants.iter().find(|grant| grant.allows_any(verbs, request))
     }
 
     pub fn may_write(&self, request: Request) -> bool {
@@ -110,7 +113,7 @@ impl<'a> Permissions<'a> {
     pub fn intends(&self, verbs: &[&str], request: Request) -> bool {
         let mut naming =
             self.grants.iter().filter(|grant| grant.rule["resources"].lists(request.resource));
-        naming.any(|grant| verbs.iter().any(|verb| grant.allows(verb, request)))
+        naming.any(|grant| grant.allows_any(verbs, request))
     }
 
     /// Whether it `intends` one of `verbs` on webhook configurations or APIServices.

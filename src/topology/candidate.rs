@@ -1,12 +1,12 @@
 //! The workloads that serve no consumer and could have a part in a certificate, with what their
 //! commands and rights show.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::endpoint::Endpoint;
 use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::{Evidence, Facts, lexicon, text};
+use crate::hash::{HashMap, HashSet};
 use crate::k8s::permissions::{REGISTRATIONS, Request, WRITE};
 use crate::k8s::{Container, Kind, Workload};
 
@@ -42,7 +42,7 @@ impl<'a> Candidate<'a> {
         let mut candidate = Self {
             workload,
             steps: steps.collect(),
-            names: HashMap::new(),
+            names: HashMap::default(),
             says_certificates: false,
         };
         if !candidate.is_understood() {
@@ -76,7 +76,7 @@ fn says_certificates(container: Container) -> bool {
 }
 
 fn names<'a>(facts: &Facts<'a>, workload: Workload<'a>) -> HashMap<&'a str, Evidence> {
-    let mut names = HashMap::new();
+    let mut names = HashMap::default();
     let passages = workload.all_containers().flat_map(|found| text::passages(facts.install, found));
     for passage in passages {
         // A host name starts with the name of its Service.
