@@ -41,7 +41,7 @@ test-install:
 e2e: build
 	tests/e2e/run
 
-# Real pods on a one-node cluster; it needs root. `make cluster RUN='jobset inline'` runs some of the subjects.
+# Real pods and Flux on a one-node cluster; it needs root. `make cluster RUN='client-side jobset'` runs some of the subjects.
 cluster: build
 	tests/e2e/pods/run $(RUN)
 

@@ -4,15 +4,15 @@ import (
 	"testing"
 
 	"certwire.dev/e2e/internal/manifest"
-	"sigs.k8s.io/yaml"
 )
 
 type fields = map[string]any
 
 // adapt fits a vendor's install to one busy node, before certwire sees it. It touches nothing about TLS.
-func adapt(t *testing.T, stream []byte) (adapted []byte) {
+func adapt(t *testing.T, stream []byte) []byte {
 	t.Helper()
-	for _, object := range manifest.Parse(t, stream) {
+	objects := manifest.Parse(t, stream)
+	for _, object := range objects {
 		switch object.GetKind() {
 		case "Deployment":
 			adaptDeployment(object.Object["spec"].(fields))
@@ -26,13 +26,8 @@ func adapt(t *testing.T, stream []byte) (adapted []byte) {
 				webhook.(fields)["timeoutSeconds"] = 30
 			}
 		}
-		document, err := yaml.Marshal(object.Object)
-		if err != nil {
-			t.Fatal(err)
-		}
-		adapted = append(append(adapted, "---\n"...), document...)
 	}
-	return adapted
+	return objects.Stream(t)
 }
 
 func adaptDeployment(spec fields) {

@@ -11,7 +11,6 @@ import (
 
 	"certwire.dev/e2e/internal/await"
 	"certwire.dev/e2e/internal/certwire"
-	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/gitops"
 	"certwire.dev/e2e/internal/manifest"
 	"certwire.dev/e2e/internal/probe"
@@ -28,16 +27,19 @@ const (
 	stage1 commit = "stage 1"
 	stage2 commit = "stage 2"
 	plain  commit = "the plain output"
+	// These change the vendor's version, and certwire is not run.
+	bumped  commit = "a bump"
+	renamed commit = "a bump that renames the webhook configuration"
 )
 
-// install is a subject in the cluster, with the tool that applies it.
+// install is a subject in the cluster, with the way that it gets there.
 type install struct {
-	*cluster.Cluster
+	*gitops.Flux
 	subject
-	t       *testing.T
-	applier gitops.Applier
-	source  []byte
-	calls   []probe.Probe
+	t      *testing.T
+	via    delivery
+	source []byte
+	calls  []probe.Probe
 	// settings are further flags for certwire.
 	settings []string
 
@@ -49,14 +51,13 @@ type install struct {
 
 var installCount atomic.Int32
 
-func newInstall(t *testing.T, c *cluster.Cluster, s subject, applier gitops.Applier) *install {
+func newInstall(t *testing.T, flux *gitops.Flux, s subject) *install {
 	s.namespace = cmp.Or(s.namespace, fmt.Sprint(s.name, "-", installCount.Add(1)))
-	return &install{
-		Cluster: c, subject: s, t: t, applier: applier,
-		source: adapt(t, s.input(t, s.namespace)),
-		calls:  s.probes(c, s.namespace),
-		seen:   sets.New[string](),
+	in := &install{Flux: flux, subject: s, t: t, calls: s.probes(flux.Cluster, s.namespace), seen: sets.New[string]()}
+	if s.input != nil {
+		in.source = adapt(t, s.input(t, s.namespace))
 	}
+	return in
 }
 
 func (in *install) render(c commit) manifest.Objects {
@@ -73,34 +74,28 @@ func (in *install) release(commits ...commit) {
 	in.t.Helper()
 	for _, c := range commits {
 		in.sync(c)
-		in.reconcile(nil)
+		in.reconcile()
 		in.settle(c)
-		in.reconcile(nil)
+		in.reconcile()
 		in.settle(c)
 	}
 }
 
-// sync applies a commit once, and waits for nothing.
+// sync applies a commit once, and does not wait for it to settle.
 func (in *install) sync(c commit) {
 	in.t.Helper()
 	in.t.Logf("applying %s", c)
-	in.apply(in.render(c))
-}
-
-func (in *install) apply(objects manifest.Objects) {
-	in.t.Helper()
-	previous := in.objects
-	in.objects = objects
-	in.applied = append(in.applied, in.objects.Without(in.applied)...)
-	in.reconcile(previous.Without(in.objects))
+	in.via.publish(c)
+	in.reconcile()
 }
 
 // reconcile tries again as a controller would: a webhook that is down can refuse the apply of its own install.
-func (in *install) reconcile(dropped manifest.Objects) {
+func (in *install) reconcile() {
 	in.t.Helper()
 	retried := false
 	await.Success(in.t, "the apply", func() error {
-		err := in.applier.Sync(in.t, in.Cluster, in.objects, dropped)
+		objects, err := in.via.apply()
+		in.objects, in.applied = objects, append(in.applied, objects.Without(in.applied)...)
 		if err != nil && !retried {
 			retried = true
 			in.t.Logf("the apply failed, and is tried again: %v", err)
@@ -127,6 +122,8 @@ func (in *install) remove() {
 	if in.t.Failed() {
 		in.keepLogs()
 	}
+	in.via.stop()
+	in.Delete(in.t, in.applied.OfKind("HelmRelease"))
 	consumers := in.applied.Consumers()
 	webhooks := consumers.Without(consumers.OfKind("CustomResourceDefinition"))
 	in.Delete(in.t, append(webhooks, in.applied.OfKind("Certificate", "Deployment", "Job")...))

@@ -20,11 +20,11 @@ import (
 const promisedYears = 5
 
 // readOnceScenarios are for a server that never reloads its pair.
-var readOnceScenarios = map[string]func(*install){
-	"renewals":   startsBetweenRenewals,
-	"stages":     forwardAndBack,
-	"mended":     mendsTwoYearLeaf,
-	"brief-leaf": outlivesBriefLeaf,
+var readOnceScenarios = []scenario{
+	{"flux/renewals", fluxStream, startsBetweenRenewals},
+	{"flux/stages", fluxStream, forwardAndBack},
+	{"flux/mended", fluxStream, mendsTwoYearLeaf},
+	{"flux/brief-leaf", fluxStream, outlivesBriefLeaf},
 }
 
 // startsBetweenRenewals starts a pod after each renewal of the leaf or the CA, beside one from before them all.
@@ -80,7 +80,8 @@ func outlivesBriefLeaf(in *install) {
 			in.t.Fatal(err)
 		}
 	}
-	in.apply(objects)
+	in.source = objects.Stream(in.t)
+	in.sync(vendor)
 	await.Success(in.t, "the rollout", in.rolledOut)
 	await.Success(in.t, "the CA", in.injected)
 	in.measure("control", func() {

@@ -4,6 +4,7 @@ package pods
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,11 +12,6 @@ import (
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/figures"
 	"certwire.dev/e2e/internal/gitops"
-	"certwire.dev/e2e/internal/manifest"
-	"github.com/go-logr/logr"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/klog/v2"
-	ctrl "sigs.k8s.io/controller-runtime"
 )
 
 func TestMain(m *testing.M) {
@@ -23,9 +19,6 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "SUBJECTS is not set: start these tests with make cluster")
 		os.Exit(2)
 	}
-	// The libraries log each request that Flux cancels. What matters comes back as an error.
-	klog.SetLogger(logr.Discard())
-	ctrl.SetLogger(logr.Discard())
 	m.Run()
 	figures.Print()
 }
@@ -34,80 +27,72 @@ func TestPods(t *testing.T) {
 	c := cluster.StartWithNode(t)
 	c.InstallCertManagerAPI(t)
 	c.StartController(t)
-	chosen := slices.DeleteFunc(subjects, func(s subject) bool {
-		return !slices.Contains(strings.Fields(os.Getenv("SUBJECTS")), s.name)
-	})
-	for _, s := range chosen {
-		loadImages(t, c, s)
-	}
+	flux := gitops.StartFlux(t, c)
+	streams, repositories := chosen(streamSubjects), chosen(repositorySubjects)
+	loadImages(t, c, slices.Concat(streams, repositories))
 
-	t.Run("together", func(t *testing.T) {
-		c.StartInjector(t)
-		for _, s := range chosen {
-			t.Run(s.name, func(t *testing.T) {
-				if !s.alone {
-					t.Parallel()
-				}
-				if s.readsOnce {
-					for name, scenario := range readOnceScenarios {
-						t.Run(name, func(t *testing.T) {
-							t.Parallel()
-							run(t, gitops.Appliers[0].Name, c, s, gitops.Appliers[0], scenario)
-						})
-					}
-					return
-				}
-				for _, applier := range gitops.Appliers {
-					t.Run(applier.Name, func(t *testing.T) {
-						if s.namespace == "" {
-							t.Parallel()
-						}
-						run(t, "fresh", c, s, applier, freshInstall)
-						run(t, "stages", c, s, applier, forwardAndBack)
-						run(t, "one-step", c, s, applier, oneStep)
-					})
-				}
-				if s.rotator != "" {
-					run(t, "trimmed", c, s, gitops.Appliers[0], trimmed)
-				}
-			})
-		}
+	// A pod sees a changed Secret up to a minute late, as it does on a real cluster.
+	t.Run("default-sync", func(t *testing.T) {
+		c.StartKubelet(t)
+		runTogether(t, flux, repositories)
 	})
-
-	// There is one cainjector, so the scenarios that stop it take turns.
-	t.Run("in-turn", func(t *testing.T) {
-		for _, s := range chosen {
-			for _, applier := range gitops.Appliers {
-				if !s.unverified && !s.readsOnce {
-					run(t, s.name+"/"+applier.Name+"/late-injector", c, s, applier, oneStepWithLateInjector)
-				}
+	// These wait for many renewals.
+	t.Run("quick-sync", func(t *testing.T) {
+		c.StartKubelet(t, "syncFrequency: 5s")
+		t.Run("together", func(t *testing.T) { runTogether(t, flux, streams) })
+		// There is one cainjector, so the scenarios that stop it take turns.
+		for _, s := range streams {
+			for _, each := range s.inTurn {
+				t.Run("in-turn/"+s.name+"/"+each.name, func(t *testing.T) { run(t, flux, s, each) })
 			}
 		}
 	})
 }
 
-func run(t *testing.T, name string, c *cluster.Cluster, s subject, applier gitops.Applier, scenario func(*install)) {
-	t.Run(name, func(t *testing.T) {
-		in := newInstall(t, c, s, applier)
-		defer in.remove()
-		scenario(in)
+func chosen(subjects []subject) []subject {
+	return slices.DeleteFunc(subjects, func(s subject) bool {
+		return !slices.Contains(strings.Fields(os.Getenv("SUBJECTS")), s.name)
 	})
 }
 
-// loadImages loads each program under the name and tag that the install asks for.
-func loadImages(t *testing.T, c *cluster.Cluster, s subject) {
-	images := map[string]bool{}
-	for _, workload := range manifest.Parse(t, s.input(t, "any")).OfKind("Deployment", "Job") {
-		containers, _, _ := unstructured.NestedSlice(workload.Object, "spec", "template", "spec", "containers")
-		for _, container := range containers {
-			images[container.(fields)["image"].(string)] = true
+func runTogether(t *testing.T, flux *gitops.Flux, subjects []subject) {
+	flux.StartInjector(t)
+	for _, s := range subjects {
+		t.Run(s.name, func(t *testing.T) {
+			if !s.alone {
+				t.Parallel()
+			}
+			for _, each := range s.scenarios {
+				t.Run(each.name, func(t *testing.T) {
+					if s.namespace == "" {
+						t.Parallel()
+					}
+					run(t, flux, s, each)
+				})
+			}
+		})
+	}
+}
+
+func run(t *testing.T, flux *gitops.Flux, s subject, scenario scenario) {
+	in := newInstall(t, flux, s)
+	in.via = scenario.via(in)
+	defer in.remove()
+	scenario.steps(in)
+}
+
+// loadImages loads each program once, under the name and tag that the installs ask for.
+func loadImages(t *testing.T, c *cluster.Cluster, subjects []subject) {
+	programs := map[program]bool{}
+	for _, s := range subjects {
+		for _, p := range s.programs {
+			if !strings.Contains(p.image, ":") {
+				p.image = string(regexp.MustCompile(regexp.QuoteMeta(p.image) + `:[\w.-]+`).Find(s.input(t, "any")))
+			}
+			programs[p] = true
 		}
 	}
-	for image := range images {
-		index := slices.IndexFunc(s.programs, func(p program) bool { return strings.HasPrefix(image, p.image+":") })
-		if index < 0 {
-			t.Fatalf("no program is listed for %s", image)
-		}
-		c.LoadImage(t, image, s.programs[index].name, s.programs[index].entrypoint)
+	for p := range programs {
+		c.LoadImage(t, p.image, p.name, p.entrypoint)
 	}
 }

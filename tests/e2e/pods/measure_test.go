@@ -68,3 +68,10 @@ func (in *install) expectNoFailure(name string, step func()) {
 		in.t.Errorf("%s: %d of %d calls failed", name, len(o.onTLS)+len(o.others), o.sent)
 	}
 }
+
+// expectRecovery is for a step that may fail calls while it lasts, but none once it has settled.
+func (in *install) expectRecovery(name string, step func()) {
+	in.t.Helper()
+	in.measure(name, step)
+	in.expectNoFailure("after "+name, in.reconcile)
+}

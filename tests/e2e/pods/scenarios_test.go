@@ -2,8 +2,26 @@ package pods
 
 import (
 	"fmt"
+	"slices"
 
 	"certwire.dev/e2e/internal/await"
+)
+
+// scenario is a course of steps, and the way that they reach the cluster.
+type scenario struct {
+	name  string
+	via   func(*install) delivery
+	steps func(*install)
+}
+
+// underBoth gives a scenario for a stream under Flux, and one under Argo CD.
+func underBoth(name string, steps func(*install)) []scenario {
+	return []scenario{{"flux/" + name, fluxStream, steps}, {"argo/" + name, argoStream, steps}}
+}
+
+var (
+	streamScenarios = slices.Concat(underBoth("fresh", freshInstall), underBoth("stages", forwardAndBack), underBoth("one-step", oneStep))
+	lateInjector    = underBoth("late-injector", oneStepWithLateInjector)
 )
 
 // freshInstall starts from the plain output, and serves a leaf from before and from after a renewal of the CA.
@@ -20,7 +38,9 @@ func freshInstall(in *install) {
 }
 
 // forwardAndBack takes a running install through each stage, and then reverts them one by one.
-func forwardAndBack(in *install) {
+func forwardAndBack(in *install) { throughStages(in, func() {}) }
+
+func throughStages(in *install, atTheEnd func()) {
 	in.release(vendor)
 	original := in.served()
 
@@ -33,6 +53,7 @@ func forwardAndBack(in *install) {
 		in.expectNoFailure("forward", func() { in.release(stage1, stage2, plain) })
 	}
 	in.expectLeafServed()
+	atTheEnd()
 
 	in.expectNoFailure("back", func() { in.release(stage2, stage1, vendor) })
 	// An unverified server makes up a new pair at each start.
@@ -80,14 +101,19 @@ func oneStepWithLateInjector(in *install) {
 	in.measure("control", func() {
 		in.sync(plain)
 		await.Success(in.t, "the rollout", in.rolledOut)
-		await.Success(in.t, "a call to fail on its certificate", func() error {
-			if err := in.answering(); err == nil || !tlsFailure.MatchString(err.Error()) {
-				return fmt.Errorf("the outcome was %v", err)
-			}
-			return nil
-		})
+		in.awaitTLSFailure()
 		in.StartInjector(in.t)
 		in.release(plain)
 	})
 	in.expectLeafServed()
+}
+
+func (in *install) awaitTLSFailure() {
+	in.t.Helper()
+	await.Success(in.t, "a call to fail on its certificate", func() error {
+		if err := in.answering(); err == nil || !tlsFailure.MatchString(err.Error()) {
+			return fmt.Errorf("the outcome was %v", err)
+		}
+		return nil
+	})
 }

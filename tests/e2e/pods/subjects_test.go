@@ -21,48 +21,46 @@ type subject struct {
 	// namespace is the vendor's. If it is empty, each scenario takes one of its own and they can run at once.
 	namespace string
 	programs  []program
-	input     func(t *testing.T, namespace string) []byte
+	input     input
 	probes    func(c *cluster.Cluster, namespace string) []probe.Probe
+	// scenarios run while cainjector does, and inTurn start without it.
+	scenarios, inTurn []scenario
 
 	// alone is for webhooks that would intercept the other subjects' requests.
 	alone bool
 	// unverified is for an APIService that starts with insecureSkipTLSVerify and a made-up pair.
 	unverified bool
-	// readsOnce is for a server that never reloads its pair. It has scenarios of its own.
-	readsOnce bool
 	// rotator is the ServiceAccount whose rights `rbac: trim` is tried on, if any.
 	rotator string
 }
 
+// input gives an install as one stream. A chart has none.
+type input func(t *testing.T, namespace string) []byte
+
 // program is what the containers of an image run, by its name on PATH and its path in the image.
+// An image with no tag takes the one in the subject's input.
 type program struct{ image, name, entrypoint string }
 
 var (
-	webhook  = program{"registry.example.com/hook", "webhook", "/webhook"}
-	certgen  = program{"registry.example.com/certgen", "certgen", "/certgen"}
-	readOnce = program{"registry.example.com/read-once", "readonce", "/readonce"}
+	webhook  = program{"registry.example.com/hook:1.0.0", "webhook", "/webhook"}
+	certgen  = program{"registry.example.com/certgen:1.0.0", "certgen", "/certgen"}
+	readOnce = program{"registry.example.com/read-once:1.0.0", "readonce", "/readonce"}
 )
 
-var subjects = []subject{
+var streamSubjects = []subject{
 	{
-		name:     "inline",
-		programs: []program{webhook},
-		input: func(t *testing.T, namespace string) []byte {
-			ca := pki.NewCA("old CA")
-			return fixture{namespace, "tls.crt", "tls.key", ca, ca.Issue("hook." + namespace + ".svc")}.fill(t, "inline.yaml")
-		},
-		probes: func(c *cluster.Cluster, namespace string) []probe.Probe {
-			// The object is converted to the stored version and back, even in a dry run.
-			version := namespace + ".example.com/v2"
-			pebble := dryRun("/apis/"+version+"/namespaces/"+namespace+"/pebbles", version, "Pebble", nil, nil)
-			return append(webhookProbes(c, namespace), probe.Answered(c, probe.Conversion, "pebbles", pebble, version))
-		},
+		name:      "inline",
+		programs:  []program{webhook},
+		scenarios: streamScenarios,
+		inTurn:    lateInjector,
+		input:     inlinePair("inline.yaml", "hook"),
+		probes:    inlineProbes,
 	},
 	certgenSubject("job", "cert", "key"),
 	certgenSubject("job-tls-keys", "tls.crt", "tls.key"),
 	{
 		name:      "read-once",
-		readsOnce: true,
+		scenarios: readOnceScenarios,
 		programs:  []program{readOnce, certgen},
 		input: func(t *testing.T, namespace string) []byte {
 			stream := fixture{Namespace: namespace, CertName: "cert", KeyName: "key"}.fill(t, "job.yaml")
@@ -74,6 +72,8 @@ var subjects = []subject{
 		name:      "jobset",
 		namespace: "jobset-system",
 		rotator:   "jobset-controller-manager",
+		scenarios: append([]scenario{{"flux/trimmed", fluxStream, trimmed}}, streamScenarios...),
+		inTurn:    lateInjector,
 		programs:  []program{{"us-central1-docker.pkg.dev/k8s-staging-images/jobset/jobset", "jobset", "/manager"}},
 		input:     kustomization(".", "sigs.k8s.io/jobset", "config/default"),
 		// It passes through the mutating webhook first, which fails closed too.
@@ -87,6 +87,8 @@ var subjects = []subject{
 		name:      "gatekeeper",
 		namespace: "gatekeeper-system",
 		alone:     true,
+		scenarios: streamScenarios,
+		inTurn:    lateInjector,
 		programs:  []program{{"openpolicyagent/gatekeeper", "gatekeeper", "/manager"}},
 		input: func(t *testing.T, _ string) []byte {
 			return host.ReadFile(t, filepath.Join(host.Module(t, ".", "github.com/open-policy-agent/gatekeeper/v3"), "deploy/gatekeeper.yaml"))
@@ -100,6 +102,7 @@ var subjects = []subject{
 		name:       "metrics-server",
 		namespace:  "kube-system",
 		unverified: true,
+		scenarios:  streamScenarios,
 		programs:   []program{{"registry.k8s.io/metrics-server/metrics-server", "metrics-server", "/metrics-server"}},
 		input:      kustomization("metrics-server", "sigs.k8s.io/metrics-server", "manifests/overlays/release"),
 		probes: func(c *cluster.Cluster, _ string) []probe.Probe {
@@ -111,8 +114,10 @@ var subjects = []subject{
 
 func certgenSubject(name, certName, keyName string) subject {
 	return subject{
-		name:     name,
-		programs: []program{webhook, certgen},
+		name:      name,
+		programs:  []program{webhook, certgen},
+		scenarios: streamScenarios,
+		inTurn:    lateInjector,
 		input: func(t *testing.T, namespace string) []byte {
 			return fixture{Namespace: namespace, CertName: certName, KeyName: keyName}.fill(t, "job.yaml")
 		},
@@ -120,9 +125,23 @@ func certgenSubject(name, certName, keyName string) subject {
 	}
 }
 
+func inlinePair(template, service string) input {
+	return func(t *testing.T, namespace string) []byte {
+		ca := pki.NewCA("old CA")
+		return fixture{namespace, "tls.crt", "tls.key", ca, ca.Issue(service + "." + namespace + ".svc")}.fill(t, template)
+	}
+}
+
 func webhookProbes(c *cluster.Cluster, namespace string) []probe.Probe {
 	request := dryRun("/api/v1/namespaces/default/configmaps", "v1", "ConfigMap", map[string]string{"probe": namespace}, nil)
 	return []probe.Probe{probe.Denied(c, "validate."+namespace+".example.com", request)}
+}
+
+func inlineProbes(c *cluster.Cluster, namespace string) []probe.Probe {
+	// The object is converted to the stored version and back, even in a dry run.
+	version := namespace + ".example.com/v2"
+	pebble := dryRun("/apis/"+version+"/namespaces/"+namespace+"/pebbles", version, "Pebble", nil, nil)
+	return append(webhookProbes(c, namespace), probe.Answered(c, probe.Conversion, "pebbles", pebble, version))
 }
 
 func dryRun(collection, apiVersion, kind string, labels map[string]string, spec any) cluster.Request {
@@ -133,7 +152,7 @@ func dryRun(collection, apiVersion, kind string, labels map[string]string, spec 
 	return cluster.Request{Method: http.MethodPost, Path: collection + "?dryRun=All", Body: object}
 }
 
-func kustomization(requiredIn, module, dir string) func(*testing.T, string) []byte {
+func kustomization(requiredIn, module, dir string) input {
 	return func(t *testing.T, _ string) []byte {
 		return host.Output(t, exec.Command("kustomize", "build", filepath.Join(host.Module(t, requiredIn, module), dir)))
 	}
@@ -149,10 +168,12 @@ var templates = template.Must(template.New("").
 	Funcs(template.FuncMap{"base64": base64.StdEncoding.EncodeToString}).
 	ParseGlob("testdata/*.yaml"))
 
-func (f fixture) fill(t *testing.T, name string) []byte {
+func (f fixture) fill(t *testing.T, name string) []byte { return fill(t, name, f) }
+
+func fill(t *testing.T, name string, values any) []byte {
 	t.Helper()
 	var stream bytes.Buffer
-	if err := templates.ExecuteTemplate(&stream, name, f); err != nil {
+	if err := templates.ExecuteTemplate(&stream, name, values); err != nil {
 		t.Fatal(err)
 	}
 	return stream.Bytes()

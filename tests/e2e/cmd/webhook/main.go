@@ -19,9 +19,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
 
+const defaultDir = "/tmp/k8s-webhook-server/serving-certs"
+
 func main() {
-	cert := flag.String("tls-cert-file", "", "the serving certificate")
-	key := flag.String("tls-private-key-file", "", "its key, in the same folder")
+	cert := flag.String("tls-cert-file", defaultDir+"/tls.crt", "the serving certificate")
+	key := flag.String("tls-private-key-file", defaultDir+"/tls.key", "its key, in the same folder")
 	flag.Parse()
 	ctrl.SetLogger(klog.Background())
 

@@ -95,9 +95,6 @@ func (c *Cluster) startAPIServer(t testing.TB, address string, port int, flags .
 	await.Success(t, "kube-apiserver", func() error { return c.Do(Request{Path: "/readyz"}).Err })
 }
 
-// Config is the administrator's, for clients of other kinds.
-func (c *Cluster) Config() *rest.Config { return rest.CopyConfig(c.config) }
-
 // EgressSocket is where the API server sends an HTTP CONNECT for each connection to a Service.
 func (c *Cluster) EgressSocket() string { return c.path("egress.sock") }
 

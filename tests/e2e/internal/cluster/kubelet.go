@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"certwire.dev/e2e/internal/await"
@@ -48,7 +49,6 @@ const networkConfig = `{
   }]
 }`
 
-// With syncFrequency at its default, a pod sees a changed Secret up to a minute later.
 const kubeletConfig = `
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
@@ -56,7 +56,6 @@ address: %q
 tlsCertFile: %q
 tlsPrivateKeyFile: %q
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
-syncFrequency: 5s
 protectKernelDefaults: true
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
@@ -69,7 +68,7 @@ imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 1Mi}
 `
 
-// StartWithNode runs a whole one-node cluster. It must be called inside the namespaces of pods/isolate.
+// StartWithNode runs a one-node cluster, all but its kubelet. It must be called inside the namespaces of pods/isolate.
 func StartWithNode(t testing.TB) *Cluster {
 	t.Helper()
 	c := prepare(t)
@@ -79,6 +78,8 @@ func StartWithNode(t testing.TB) *Cluster {
 	c.startAPIServer(t, nodeAddress, 443,
 		"--service-cluster-ip-range=10.96.0.0/24",
 		"--enable-aggregator-routing",
+		// It would taint the node as not ready, which only the lifecycle controller undoes.
+		"--disable-admission-plugins=TaintNodesByCondition",
 		"--client-ca-file="+ca,
 		"--requestheader-client-ca-file="+c.write(t, "proxy-ca.crt", proxyCA.Cert),
 		"--requestheader-username-headers=X-Remote-User",
@@ -94,14 +95,18 @@ func StartWithNode(t testing.TB) *Cluster {
 		"--controllers=*,-node-lifecycle-controller", "--root-ca-file="+ca, "--flex-volume-plugin-dir=/var/lib/volume-plugins")
 
 	c.startContainerd(t)
-	config := fmt.Appendf(nil, kubeletConfig, nodeAddress, c.path("apiserver.crt"), c.path("apiserver.key"))
-	c.spawn(t, "kubelet", "kubelet", kubeconfig, "--config="+c.write(t, "kubelet.yaml", config),
+	return c
+}
+
+// StartKubelet runs the kubelet, with further lines of configuration, until the test ends.
+func (c *Cluster) StartKubelet(t testing.TB, settings ...string) {
+	t.Helper()
+	config := fmt.Sprintf(kubeletConfig, nodeAddress, c.path("apiserver.crt"), c.path("apiserver.key")) + strings.Join(settings, "\n")
+	c.spawn(t, "kubelet", "kubelet", "--kubeconfig="+c.path("kubeconfig"), "--config="+c.write(t, "kubelet.yaml", []byte(config)),
 		"--hostname-override=node", "--node-ip="+nodeAddress)
 	await.Success(t, "the node", func() error {
 		return c.TryKubectl(nil, "wait", "node/node", "--for=condition=Ready")
 	})
-	c.Kubectl(t, nil, "taint", "node", "node", "node.kubernetes.io/not-ready-")
-	return c
 }
 
 func (c *Cluster) startContainerd(t testing.TB) {

@@ -43,13 +43,34 @@ func (c *Cluster) spawn(t testing.TB, name, program string, args ...string) (sto
 	return stop
 }
 
-// command inherits only PATH, so that it cannot find the user's own cluster or proxy.
+// command inherits only PATH and TMPDIR, so that it cannot find the user's own cluster or proxy.
 // Fewer garbage collections save processor time, which is what limits the suite.
 func (c *Cluster) command(program string, args ...string) *exec.Cmd {
 	command := exec.Command(program, args...)
-	command.Env = []string{"HOME=" + c.dir, "KUBECONFIG=" + c.path("kubeconfig"), "PATH=" + os.Getenv("PATH"), "GOGC=200"}
+	command.Env = []string{"HOME=" + c.dir, "KUBECONFIG=" + c.path("kubeconfig"), "PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir(), "GOGC=200"}
 	command.SysProcAttr = dieWithParent()
 	return command
+}
+
+// Shell runs a command line in a folder, as the administrator would type it, and returns all that it printed.
+func (c *Cluster) Shell(dir, line string) (string, error) {
+	command := c.command("bash", "-o", "pipefail", "-c", line)
+	command.Dir = dir
+	output, err := command.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", line, err, output)
+	}
+	return string(output), err
+}
+
+// MustShell is for a command line that must succeed.
+func (c *Cluster) MustShell(t testing.TB, dir, line string) string {
+	t.Helper()
+	output, err := c.Shell(dir, line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return output
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }

@@ -3,26 +3,34 @@ package gitops
 import (
 	"net/http"
 	"slices"
-	"sort"
 	"strings"
 	"testing"
 
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
-	"github.com/fluxcd/pkg/ssa"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// syncAsArgo imitates one wave of an Argo CD sync: the pruning, and then kubectl's apply, client-side unless an object opts out.
-func syncAsArgo(t testing.TB, c *cluster.Cluster, release, dropped manifest.Objects) error {
+// Argo CD applies these kinds first, and in this order.
+var firstKinds = []string{"Namespace", "ResourceQuota", "ServiceAccount", "Secret", "ConfigMap", "CustomResourceDefinition",
+	"ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding", "Service", "Deployment", "Job", "APIService"}
+
+func rank(object manifest.Object) int {
+	if index := slices.Index(firstKinds, object.GetKind()); index >= 0 {
+		return index
+	}
+	return len(firstKinds)
+}
+
+// SyncAsArgo imitates one wave of an Argo CD sync: the pruning, and then kubectl's apply, client-side unless an object opts out.
+func SyncAsArgo(t testing.TB, c *cluster.Cluster, release, dropped manifest.Objects) error {
 	for _, object := range dropped {
 		if err := prune(c, object); err != nil {
 			return err
 		}
 	}
-	// Flux's order of kinds is close to Argo CD's: namespaces first, and webhook configurations last.
 	release = slices.Clone(release)
-	sort.Sort(ssa.SortableUnstructureds(release))
+	slices.SortStableFunc(release, func(a, b manifest.Object) int { return rank(a) - rank(b) })
 	serverSide := release.Where(func(object manifest.Object) bool { return hasOption(object, "ServerSideApply=true") })
 	apply := func(objects manifest.Objects, flags ...string) error {
 		if len(objects) == 0 {

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	emitter "sigs.k8s.io/yaml"
 )
 
 // Object is one Kubernetes object of any kind.
@@ -105,16 +106,16 @@ func (objects Objects) Certificate(t testing.TB, isCA bool) Object {
 	return found[0]
 }
 
-// Stream writes the objects out again, for applying part of an install.
+// Stream writes the objects out again, as YAML.
 func (objects Objects) Stream(t testing.TB) []byte {
 	t.Helper()
 	var stream []byte
 	for _, object := range objects {
-		document, err := object.MarshalJSON()
+		document, err := emitter.Marshal(object.Object)
 		if err != nil {
 			t.Fatal(err)
 		}
-		stream = append(stream, document...)
+		stream = append(append(stream, "---\n"...), document...)
 	}
 	return stream
 }

@@ -1,14 +1,4 @@
-{{template "webhook.yaml" .}}
----
-apiVersion: v1
-kind: Secret
-metadata:
-  name: hook-pair
-  namespace: {{.Namespace}}
-type: kubernetes.io/tls
-data:
-  tls.crt: {{base64 .Pair.Cert}}
-  tls.key: {{base64 .Pair.Key}}
+{{template "pair.yaml" .}}
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -25,7 +25,7 @@ spec:
     matchLabels: {app: hook}
   template:
     metadata:
-      labels: {app: hook}
+      labels: {app: hook, version: 1.0.0}
     spec:
       containers:
         - name: server

@@ -1,0 +1,3 @@
+podAnnotations: {}
+certManager:
+  enabled: false
