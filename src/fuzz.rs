@@ -69,7 +69,7 @@ fn render(bytes: &[u8]) -> Result<String> {
     let input = Input::from_stdin(bytes.into())?;
     let mut redactor = Redactor::new(&input.sources);
     let options = RenderOptions { destination: Destination::Stdout, diff: false, explains: false };
-    Ok(match commands::render(&installs(input)?, options, &mut redactor)?.stdout {
+    Ok(match commands::render(&mut installs(input)?, options, &mut redactor)?.stdout {
         Stdout::Data(pieces) => pieces.to_string(),
         _ => String::new(),
     })

@@ -12,6 +12,7 @@ mod diagnostic;
 mod duration;
 mod error;
 mod evidence;
+mod file_name;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod hash;
@@ -32,6 +33,7 @@ mod redirect;
 mod repository;
 mod rules;
 mod shell;
+mod signals;
 mod source;
 mod topology;
 mod yaml;

@@ -13,7 +13,7 @@ use crate::input::Input;
 use crate::installs::{Access, BuildOptions, Installs, Settings};
 use crate::output::redact::Redactor;
 use crate::output::report::{GraphFormat, ReportFormat};
-use crate::{config, rules};
+use crate::{config, rules, signals};
 
 /// `redactor` learns the input's Secrets as soon as they are read, so errors are covered too.
 pub fn run(cli: &Cli, redactor: &mut Redactor) -> Result<Output> {
@@ -66,7 +66,7 @@ fn render(cli: &Cli, options: RenderOptions, redactor: &mut Redactor) -> Result<
     if options.destination == Destination::InPlace && !options.diff && !input.is_on_disk() {
         return Err(Error::new("--in-place needs files or directories, not stdin"));
     }
-    let render = |installs: &Installs| commands::render(installs, options, redactor);
+    let render = |installs: &mut Installs| commands::render(installs, options, redactor);
     let output = with_installs(cli, input, options.access(), render)?;
     Ok(Output { messages: recovered + output.messages, ..output })
 }
@@ -82,18 +82,23 @@ fn with_installs(
     cli: &Cli,
     input: Input,
     access: Access,
-    command: impl FnOnce(&Installs) -> Result<Output>,
+    command: impl FnOnce(&mut Installs) -> Result<Output>,
 ) -> Result<Output> {
     let settings = Settings::new(cli.options.config.as_deref(), cli.overrides())?;
     let build = cli.build().map(|&BuildArgs { build_timeout, .. }| BuildOptions {
         time_limit: build_timeout,
         progress: &terminal::progress,
     });
-    let installs = Installs::open(input, cli.paths(), build, access, settings)?;
-    let output = command(&installs);
-    // Exiting frees a large stream far faster. A repository has temporary files to remove.
-    if let Installs::One(single) = installs {
-        std::mem::forget(single);
-    }
-    output
+    let is_built = build.is_some();
+    let run = || {
+        let mut installs = Installs::open(input, cli.paths(), build, access, settings)?;
+        let output = command(&mut installs);
+        // Exiting frees a large stream far faster. A repository has temporary files to remove.
+        if let Installs::One(single) = installs {
+            std::mem::forget(single);
+        }
+        output
+    };
+    // Builds have programs to stop and folders to remove before a signal may end the process.
+    if is_built { signals::held(run) } else { run() }
 }

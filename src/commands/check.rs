@@ -5,17 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 
 use super::output::{Output, Stdout};
+use crate::delivery::{self, Effort};
 use crate::diagnostic::{Notice, Severity};
 use crate::error::Result;
-use crate::installs::{Examined, Installs, Job, position};
+use crate::installs::{Examined, Installs, Job, Repository, position};
 use crate::output::redact::Redactor;
 use crate::output::report::{Diagnostic, Format, Position, github, sarif, text};
-use crate::repository::{Definition, Part, Unit, Worktree};
+use crate::repository::{Unit, Worktree};
 use crate::rules::Finding;
 use crate::topology::Topology;
 
 /// The result for one install.
 struct Checked {
+    /// The `id` of its unit, in a repository.
+    unit: Option<String>,
     diagnostics: Vec<Diagnostic>,
     fails: bool,
     /// Why the rules passed over some webhooks or servers.
@@ -30,11 +33,14 @@ pub fn check(
     redactor: &mut Redactor,
 ) -> Result<Output> {
     let work = |job: &Job, unit: Option<&Unit>| check_one(installs, job, unit);
-    let Examined { results, is_several, coverage, failed, mut messages, vendors } =
+    let Examined { mut results, is_several, coverage, failed, mut messages, vendors } =
         installs.examine_in_part(redactor, |one: &Checked| one.unchecked.first(), work)?;
     messages += vendors;
     if !is_several {
         messages += results.iter().filter_map(|one| unchecked_warning(&one.unchecked)).collect();
+    }
+    if let Installs::Repository(repository) = installs {
+        keep_true_promises(repository, &mut results)?;
     }
     let failed = failed || results.iter().any(|one| one.fails);
     let mut found: Vec<_> = results.into_iter().flat_map(|one| one.diagnostics).collect();
@@ -63,6 +69,7 @@ fn check_one(installs: &Installs, job: &Job, unit: Option<&Unit>) -> Result<Chec
         Diagnostic { installs: Vec::from_iter(unit.map(Unit::title)), ..diagnostic }
     };
     Ok(Checked {
+        unit: unit.map(|unit| unit.id.clone()),
         diagnostics: findings.iter().map(diagnostic).collect(),
         fails: job.fails_on(&findings) || (job.config.strict && !unchecked.is_empty()),
         unchecked,
@@ -73,18 +80,33 @@ fn check_one(installs: &Installs, job: &Job, unit: Option<&Unit>) -> Result<Chec
 fn in_build(finding: &Finding, job: &Job, worktree: &Worktree, unit: &Unit) -> Diagnostic {
     let mut diagnostic =
         Diagnostic::new(finding, |place| position::of(worktree, unit, place, job.locator()));
-    let part = unit.items[finding.subject.index()].part.and_then(|part| unit.parts.get(part));
-    // Argo CD has no post-renderers, so only the chart's own values can change its release.
-    let needs_values = unit.is(Definition::Application) && part.and_then(Part::release).is_some();
-    if finding.fixed_by_render && needs_values {
-        diagnostic.fixed_by_render = false;
-        diagnostic.help = "`certwire render --in-place --build` tries the chart's own values for \
-            cert-manager, and says what to do if there are none"
-            .into();
-    } else if finding.fixed_by_render {
+    if finding.fixed_by_render {
         diagnostic.help = "`certwire render --in-place --build` fixes this".into();
     }
     diagnostic
+}
+
+/// A plan fixes a finding only if it can be written into the repository, so that is tried too.
+fn keep_true_promises(repository: &Repository, results: &mut [Checked]) -> Result<()> {
+    if !results.iter().flat_map(|one| &one.diagnostics).any(|found| found.fixed_by_render) {
+        return Ok(());
+    }
+    let effort = Effort { explains: false, tries_values: false };
+    let delivered = delivery::deliver(repository, effort, &mut Redactor::default())?;
+    let changed = delivered.changed();
+    let help = match repository.builder {
+        Some(_) => {
+            "`certwire render --diff --build` tries any values that its chart has for cert-manager, and says why if it leaves this"
+        }
+        None => "`certwire render --diff` says why it leaves this",
+    };
+    let left = results
+        .iter_mut()
+        .filter(|one| one.unit.as_deref().is_some_and(|id| !changed.contains(id)));
+    for found in left.flat_map(|one| &mut one.diagnostics).filter(|found| found.fixed_by_render) {
+        (found.fixed_by_render, found.help) = (false, help.into());
+    }
+    Ok(())
 }
 
 /// In the order of files and lines. A base that several installs share has its fault reported once.
@@ -94,8 +116,11 @@ fn merged(all: Vec<Diagnostic>, names_installs: bool) -> Vec<Diagnostic> {
         let (installs, is_fixed) = (std::mem::take(&mut new.installs), new.fixed_by_render);
         let Position { file, line, column, .. } = &new.place;
         let here = by_place.entry((file.clone(), *line, *column)).or_default();
+        let help = new.help.clone();
         let known = here.entry((new.rule, new.message.clone())).or_insert(new);
-        known.fixed_by_render &= is_fixed;
+        if known.fixed_by_render && !is_fixed {
+            (known.fixed_by_render, known.help) = (false, help);
+        }
         known.installs.extend(installs.into_iter().filter(|_| names_installs));
     }
     by_place.into_values().flat_map(IndexMap::into_values).collect()

@@ -7,17 +7,16 @@ use super::output::{Output, Stdout};
 use super::selection;
 use crate::change::Difference;
 use crate::config::Mode;
-use crate::delivery;
+use crate::delivery::{self, Effort, Overlay};
 use crate::error::{Error, Result};
 use crate::input::{read, resource_list};
 use crate::installs::{Access, Installs, Job, Repository, Single, coverage};
 use crate::output::files::{self, FileChange};
 use crate::output::redact::Redactor;
 use crate::output::report::{self, Coverage, Messages};
-use crate::output::{self, commit, component, journal, stream};
-use crate::plan::{Outcome, ask_for_restarts};
+use crate::output::{self, commit, journal, stream};
+use crate::plan::Outcome;
 use crate::printable::printable;
-use crate::source::Source;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Destination<'a> {
@@ -51,7 +50,7 @@ struct Rendered {
 }
 
 pub fn render(
-    installs: &Installs,
+    installs: &mut Installs,
     options: RenderOptions,
     redactor: &mut Redactor,
 ) -> Result<Output> {
@@ -67,7 +66,7 @@ pub fn render(
                 render_each(repository, options, redactor)?
             } else {
                 let as_one = if is_built { Single::built } else { Single::pooled };
-                render_one(&as_one(repository, redactor)?, options, redactor)?
+                render_one(&mut as_one(repository, redactor)?, options, redactor)?
             }
         }
     };
@@ -100,10 +99,8 @@ fn render_each(
     options: RenderOptions,
     redactor: &mut Redactor,
 ) -> Result<Rendered> {
-    let delivered = match &repository.builder {
-        Some(builder) => delivery::with_builds(repository, builder, options.explains, redactor)?,
-        None => delivery::in_own_files(repository, options.explains, redactor)?,
-    };
+    let effort = Effort { explains: options.explains, tries_values: true };
+    let delivered = delivery::deliver(repository, effort, redactor)?;
     let (mut messages, fails) = delivered.messages(repository);
     messages += repository.vendor_messages();
     let coverage = repository.coverage(&delivered.units);
@@ -112,7 +109,7 @@ fn render_each(
         messages += Messages::info(format!("nothing to change{scope}\n"));
     }
     // Without `strict`, an install that does not build keeps no other from being written.
-    let stops = fails || (repository.config().strict && coverage.fails(true));
+    let stops = fails || repository.misses_strict(&delivered.units);
     let output = Output { messages, failed: stops || coverage.fails(false), ..Output::default() };
     let changes = (options.diff || !stops).then_some(delivered.changes);
     Ok(Rendered { output, changes, coverage })
@@ -120,7 +117,15 @@ fn render_each(
 
 /// `redactor` is for the `results` of a ResourceList: they are messages, but they leave inside
 /// the data, where the caller cannot redact them.
-fn render_one(single: &Single, options: RenderOptions, redactor: &Redactor) -> Result<Rendered> {
+fn render_one(
+    single: &mut Single,
+    options: RenderOptions,
+    redactor: &Redactor,
+) -> Result<Rendered> {
+    let overlay = match options.destination {
+        Destination::Component(directory) => Some(Overlay::open(directory, single)?),
+        Destination::Stdout | Destination::InPlace => None,
+    };
     single.run(options.access(), |job| {
         let (&Job { config, input, tree, install, .. }, locator) = (job, job.locator());
         let is_function = resource_list::root(&input.sources).is_some();
@@ -165,10 +170,8 @@ fn render_one(single: &Single, options: RenderOptions, redactor: &Redactor) -> R
             }
             _ if (failed || only_checks) && !options.diff => changes = None,
             Destination::InPlace => changes = Some(files::in_place(input, tree, install, plan)?),
-            Destination::Component(directory) => {
-                let files = files::component(directory, component::overlay(install, plan))?;
-                messages += restart_warnings(&files)?;
-                changes = Some(files);
+            Destination::Component(_) => {
+                changes = overlay.map(|it| it.changes(job, plan, incomplete)).transpose()?
             }
         }
         let messages = single.messages.clone() + messages;
@@ -192,17 +195,6 @@ fn plan(job: &Job, destination: Destination) -> Result<Outcome> {
         outcome.notices.extend(warnings);
     }
     Ok(outcome)
-}
-
-/// Says which running pods need a restart once the Certificates of a Component are replaced.
-fn restart_warnings(changes: &[FileChange]) -> Result<Messages> {
-    let mut warnings = Vec::new();
-    for change in changes.iter().filter(|change| change.differs()) {
-        let (Some(old), Some(new)) = (&change.old, &change.new) else { continue };
-        let new = Source::parse(&old.name, new.clone().into())?;
-        warnings.extend(ask_for_restarts(old.stream.roots(), new.stream.roots()));
-    }
-    Ok(warnings.into_iter().collect())
 }
 
 /// Finishes the writes of a run that was killed where this one is to write. Call it before reading.

@@ -41,6 +41,7 @@ pub fn load(
             (None, None) => Error::at(key, cause),
         }
     };
+    let given = spec.as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect();
     let config: Config = serde_path_to_error::deserialize(spec).map_err(|failure| {
         let path = failure.path().iter().map(|step| match step {
             Segment::Seq { index } => index.to_string(),
@@ -51,7 +52,7 @@ pub fn load(
     validate::check(&config, rules).map_err(|fault| {
         error(&fault.path.split('.').map(String::from).collect::<Vec<_>>(), fault.cause)
     })?;
-    Ok(config)
+    Ok(Config { given, ..config })
 }
 
 fn read(source: &Source, node: &Node) -> Result<Value> {

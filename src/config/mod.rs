@@ -6,7 +6,7 @@ mod recipe;
 mod validate;
 mod version;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,8 +56,9 @@ pub struct Config {
     pub bootstrap: Bootstrap,
     /// What to do with the rights that only a server's own rotator used.
     pub rbac: Rbac,
-    /// The stage to render while a live cluster is cut over: 1, then 2, then none.
-    #[schemars(range(min = 1, max = 2))]
+    /// The stage to render while a live cluster is cut over: 1, then 2, then none. With 0, the
+    /// cut-over has not begun, and nothing changes.
+    #[schemars(range(max = 2))]
     pub cutover: Option<u8>,
     /// Keep inline CA bundles. `cutover` does the same job, and may be applied more than once.
     pub keep_ca_bundle: bool,
@@ -79,6 +80,9 @@ pub struct Config {
     pub recipes: Vec<Recipe>,
     /// Findings to silence.
     pub ignore: Vec<Ignore>,
+    /// The keys that were given, whatever their values.
+    #[serde(skip)]
+    pub given: BTreeSet<String>,
 }
 
 impl Default for Config {
@@ -108,7 +112,15 @@ impl Default for Config {
             overlay_paths: Vec::new(),
             recipes: Vec::new(),
             ignore: Vec::new(),
+            given: BTreeSet::new(),
         }
+    }
+}
+
+impl Config {
+    /// Whether a render is to change nothing yet.
+    pub fn has_not_begun(&self) -> bool {
+        self.cutover == Some(0)
     }
 }
 
@@ -202,6 +214,9 @@ pub struct ServiceSettings {
     pub version: Option<String>,
     /// The Secret that holds its pair.
     pub secret_name: Option<String>,
+    /// The name of its private CA's Certificate. It keeps a live CA where certwire cannot see its
+    /// earlier output.
+    pub ca_name: Option<String>,
     /// The path from which the server reads its certificate.
     pub cert_file: Option<String>,
     /// The path from which the server reads its key.

@@ -8,6 +8,10 @@ impl Version {
     pub const MIN: Self = Self([0; 3]);
     pub const MAX: Self = Self([u32::MAX; 3]);
 
+    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
+        Self([major, minor, patch])
+    }
+
     /// The version that `text` starts with. `None` for `latest`, or the `v0.0.0` of a source tree.
     pub fn of(text: &str) -> Option<Self> {
         Self::parse(parts(text).next()?).filter(|&version| version != Self::MIN)
@@ -26,6 +30,10 @@ impl Version {
 
     pub fn major(self) -> u32 {
         self.0[0]
+    }
+
+    pub fn minor(self) -> u32 {
+        self.0[1]
     }
 
     /// The least version above it.

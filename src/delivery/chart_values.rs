@@ -7,51 +7,65 @@ mod search;
 use std::collections::BTreeMap;
 
 use super::edit::{FieldRef, FileEdit, Operation};
-use super::proposal::{ChangeRequest, Expected, Proposals};
+use super::goal::Goal;
+use super::prerequisites::Prerequisites;
+use super::proposal::{Expected, Proposals};
+use super::site::Site;
+use crate::diagnostic::Notice;
 use crate::output::delta::Renaming;
 use crate::repository::{Definition, Item, Release, Worktree, scalar_text};
 use crate::source::Source;
 use crate::yaml::{self, Node, Rewrite, node};
 use candidates::ChartValue;
+use search::Found;
 
-pub fn propose(
-    request: &ChangeRequest,
-    definition: &Item,
-    release: &Release,
-    proposals: &mut Proposals,
-) {
-    let found = match &request.goal.needs_plan {
-        _ if !proposals.withdrawals.is_empty() => {
-            Err("they would replace the CA that certwire set up".into())
-        }
-        Some(reason) => Err(reason.clone()),
-        None => search::find(request, release),
-    };
-    let values = match found {
-        Ok(values) => values,
+pub fn propose(site: &Site, goal: &Goal, release: &Release, proposals: &mut Proposals) {
+    let Some(definition) = &site.unit.definition else { return };
+    let (Found { values, after }, warnings, prerequisites) = match choose(site, goal, release) {
+        Ok(chosen) => chosen,
         Err(reason) => return proposals.notes.push(("not by the chart's values", reason)),
     };
-    let mut add = |place: String, edits| {
+    let mut add = |place: String, edits, is_in_definition| {
         let description = format!("the chart's values {}, in {place}", search::list(&values));
-        proposals.add(description, edits, Expected::Wired);
+        let added = proposals.add(description, edits, &prerequisites, Expected::Wired);
+        added.summary = after.snapshot.summary(&goal.readiness.snapshot);
+        (added.warnings, added.is_in_definition) = (warnings.clone(), is_in_definition);
     };
-    if let Some((file, edits)) = in_definition(request, &values) {
-        add(request.worktree.paths.shown(&file), edits);
+    if let Some((file, edits)) = in_definition(site, &values) {
+        add(site.worktree.paths.shown(&file), edits, true);
     }
-    let Some(patch) = patch(&request.renaming, definition, &values) else { return };
-    for spec in &request.specs {
+    let Some(patch) = patch(&site.renaming, definition, &values) else { return };
+    for spec in &site.specs {
         let edit =
             FileEdit::Field(spec.field.at(&["patches"]), Operation::Add(patch.clone(), None));
-        add(format!("a patch in {}", spec.name), vec![edit]);
+        add(format!("a patch in {}", spec.name), vec![edit], false);
     }
 }
 
+/// The values with their warnings, or why they are not taken.
+fn choose(
+    site: &Site,
+    goal: &Goal,
+    release: &Release,
+) -> Result<(Found, Vec<Notice>, Prerequisites), String> {
+    if let Some(reason) = &goal.needs_plan {
+        return Err(reason.clone());
+    }
+    let found = search::find(site, &goal.readiness, release)?;
+    let breaches = found.after.snapshot.breaches(&goal.readiness.snapshot);
+    // Argo CD has no post-renderer that would do better, so there only a grave breach rules them out.
+    let has_other_way = site.helm_release().is_some();
+    if let Some(breach) = breaches.iter().find(|breach| breach.is_grave || has_other_way) {
+        return Err(format!("with {}, {}", search::list(&found.values), breach.text));
+    }
+    let prerequisites = Prerequisites::of(site.surroundings, site.unit).map_err(|it| it.reason)?;
+    let warnings = breaches.into_iter().map(|breach| Notice::warning(None, breach.text));
+    Ok((found, warnings.collect(), prerequisites))
+}
+
 /// Sets the values where the release is written. Returns that file too.
-fn in_definition(
-    request: &ChangeRequest,
-    values: &[ChartValue],
-) -> Option<(String, Vec<FileEdit>)> {
-    let ChangeRequest { worktree, unit, part, .. } = request;
+fn in_definition(site: &Site, values: &[ChartValue]) -> Option<(String, Vec<FileEdit>)> {
+    let Site { worktree, unit, part, .. } = site;
     let source = FieldRef::source(worktree, unit, *part)?;
     let edits = if unit.is(Definition::HelmRelease) {
         values.iter().map(|one| set(&source.at(&["values"]), one)).collect()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::k8s::Object;
+use crate::k8s::{Kind, Object};
 use crate::output::delta::{Delta, as_object, without_hash};
 use crate::repository::{Definition, Item, scalar_text};
 use crate::yaml::Node;
@@ -38,8 +38,11 @@ pub fn compare(
 }
 
 fn by_identity(items: &[Item]) -> BTreeMap<String, &Node> {
-    let objects =
-        items.iter().map(|item| &*item.node).filter(|node| Definition::of(node).is_none());
+    // A Namespace of certwire's is a prerequisite of a release, and no part of any plan.
+    let is_prerequisite =
+        |node: &Node| as_object(node).kind == Kind::Namespace && as_object(node).is_own();
+    let objects = items.iter().map(|item| &*item.node);
+    let objects = objects.filter(|node| Definition::of(node).is_none() && !is_prerequisite(node));
     objects.map(|node| (identity(node), node)).collect()
 }
 

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::k8s::{Object, Origin, objects_in};
 use crate::output::delta::as_object;
 use crate::output::{rewrites, stream};
+use crate::repository::generated::post_renderers;
 use crate::repository::{Definition, Unit, Worktree, generated};
 use crate::yaml::{Node, Step};
 
@@ -17,7 +18,7 @@ pub enum FileEdit {
 }
 
 /// A field of a kustomization or of an object.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FieldRef {
     pub file: String,
     /// The object as `Kind/namespace/name`. `None` for a kustomization.
@@ -25,7 +26,7 @@ pub struct FieldRef {
     path: Vec<OwnedStep>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum OwnedStep {
     Field(String),
     Index(usize),
@@ -41,29 +42,45 @@ pub enum Operation {
     Regenerate(Generated, Vec<Node>),
 }
 
-/// A kind of list entry that certwire generates, and knows again by its header.
+/// A kind of list entry that certwire generates, and knows again. Its field is the mapping that has
+/// the list.
 #[derive(Clone, PartialEq)]
 pub enum Generated {
     Patch,
-    PostRenderer,
     /// A patch that gives the HelmRelease with this `target` its post-renderer.
     ReleasePatch(Node),
+    /// A patch in the `postRenderers` of a HelmRelease's `spec`.
+    PostRendererPatch,
+    /// An entry of `ignore` in a HelmRelease's `driftDetection`.
+    DriftRule,
 }
 
 impl Generated {
     pub fn matches(&self, entry: &Node) -> bool {
         match self {
-            Self::Patch => generated::is_patch(entry),
-            Self::PostRenderer => generated::is_post_renderer(entry),
+            Self::Patch | Self::PostRendererPatch => generated::is_patch(entry),
             Self::ReleasePatch(target) => {
-                entry["patch"].text().starts_with(generated::RELEASE_HEADER)
-                    && entry["target"] == *target
+                generated::is_release_patch(entry) && entry["target"] == *target
             }
+            Self::DriftRule => post_renderers::is_drift_rule(entry),
         }
+    }
+
+    pub fn replace(&self, parent: &mut Node, entries: &[Node]) {
+        let list = match self {
+            Self::PostRendererPatch => return post_renderers::replace_patches(parent, entries),
+            Self::Patch | Self::ReleasePatch(_) => "patches",
+            Self::DriftRule => "ignore",
+        };
+        generated::replace_entries(parent, list, |entry| self.matches(entry), entries);
     }
 }
 
 impl FieldRef {
+    pub fn object(file: &str, object: &Node) -> Self {
+        Self { file: file.into(), object: Some(as_object(object).resource()), path: Vec::new() }
+    }
+
     pub fn kustomization(file: &str) -> Self {
         Self { file: file.into(), object: None, path: Vec::new() }
     }
@@ -71,8 +88,7 @@ impl FieldRef {
     /// The Flux or Argo CD object of `unit`, where it is written.
     pub fn definition(worktree: &Worktree, unit: &Unit) -> Option<Self> {
         let written = unit.definition.as_ref()?.written(worktree)?;
-        let object = Some(as_object(&written.node).resource());
-        Some(Self { file: written.file, object, path: Vec::new() })
+        Some(Self::object(&written.file, &written.node))
     }
 
     /// What defines one part of `unit`: the `spec` of a Flux object, or a source of an Application.
@@ -88,6 +104,10 @@ impl FieldRef {
 
     pub fn set(self, value: impl Into<Node>) -> FileEdit {
         FileEdit::Field(self, Operation::Set(value.into()))
+    }
+
+    pub fn regenerate(self, kind: Generated, entries: Vec<Node>) -> FileEdit {
+        FileEdit::Field(self, Operation::Regenerate(kind, entries))
     }
 
     pub fn at<K: AsRef<str>>(&self, keys: &[K]) -> Self {
@@ -131,6 +151,11 @@ impl FieldRef {
 }
 
 impl FileEdit {
+    /// An edit for each file's new text.
+    pub fn all(files: BTreeMap<String, Option<String>>) -> impl Iterator<Item = Self> {
+        files.into_iter().map(|(file, text)| Self::Whole(file, text))
+    }
+
     pub fn file(&self) -> &str {
         match self {
             Self::Whole(file, _) | Self::Field(FieldRef { file, .. }, _) => file,
@@ -145,7 +170,9 @@ impl FileEdit {
             (Self::Field(own, Add(added, _)), Self::Field(field, Remove(removed))) => {
                 own == field && added == removed
             }
-            (Self::Field(own, Regenerate(..)), Self::Field(field, Regenerate(..))) => own == field,
+            (Self::Field(own, Regenerate(one, _)), Self::Field(field, Regenerate(other, _))) => {
+                (own, one) == (field, other)
+            }
             _ => false,
         }
     }
@@ -158,10 +185,10 @@ impl FileEdit {
         let (origin, old) = field.find(worktree)?;
         let (mut new, steps) = (old.clone(), field.steps());
         operation.apply(new.at_mut(&steps));
-        if !matches!(operation, Operation::Set(_)) {
+        if matches!(operation, Operation::Remove(_)) {
             prune(&mut new, &steps);
         }
-        if new == old {
+        if new.at(&steps) == old.at(&steps) {
             return Ok(());
         }
         let (sources, mut all) = ([worktree.source(&field.file)?], [BTreeMap::new()]);
@@ -186,14 +213,9 @@ impl Operation {
                 let before = list.iter().position(|other| Some(other) == after.as_ref());
                 list.insert(before.map_or(list.len(), |index| index + 1), entry.clone());
             }
+            Self::Remove(entry) if !field.items().contains(entry) => {}
             Self::Remove(entry) => field.items_mut().retain(|other| other != entry),
-            Self::Regenerate(kind, entries) => {
-                let list = field.items_mut();
-                if !list.iter().filter(|entry| kind.matches(entry)).eq(entries) {
-                    list.retain(|entry| !kind.matches(entry));
-                    list.extend_from_slice(entries);
-                }
-            }
+            Self::Regenerate(kind, entries) => kind.replace(field, entries),
         }
     }
 }

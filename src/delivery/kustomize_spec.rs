@@ -1,12 +1,16 @@
 //! The places that can list a Component and patches for the outermost layer of a build.
 
-use super::edit::{FieldRef, FileEdit, Generated, Operation};
+use super::edit::{FieldRef, FileEdit, Operation};
+use crate::error::Result;
+use crate::file_name::{file_stem, numbered};
 use crate::installs::Repository;
-use crate::kustomize::{FILE_NAMES, RENAMING_FIELDS, join};
-use crate::output::component::{self, ComponentFiles};
+use crate::kustomize::{FILE_NAMES, RENAMING_FIELDS, is_within, join};
 use crate::output::delta::Renaming;
-use crate::output::file_name::{file_stem, numbered};
-use crate::repository::{Definition, Unit, Worktree, generated, relative};
+use crate::path::parent_dir;
+use crate::repository::generated::{
+    Component, Contents, HEADER, RELEASE_ANNOTATION, RELEASE_HEADER,
+};
+use crate::repository::{Definition, Item, Unit, Worktree, ancestors, relative};
 use crate::yaml::Node;
 
 /// A kustomization, or the fields for kustomize in the Flux or Argo CD object that builds it.
@@ -45,8 +49,16 @@ impl KustomizeSpec {
             let name = unit.definition.as_ref().map_or("", |definition| definition.name());
             let name = file_stem(&format!("{cluster}-{name}"));
             // Flux would take a Component in a directory with no kustomization for a resource.
+            // So it goes above that, as far up as Flux sees files.
             let stem = match (&own, &part.root) {
-                (None, Some(root)) => join(root, &format!("certwire/{name}")),
+                (None, Some(root)) => {
+                    let above =
+                        ancestors(parent_dir(directory)).take_while(|it| is_within(it, root));
+                    let stems = above.map(|above| join(above, &format!("certwire/{name}")));
+                    let seen =
+                        stems.filter(|stem| part.hider(&join(stem, FILE_NAMES[0])).is_none());
+                    seen.last().unwrap_or_else(|| join(root, &format!("certwire/{name}")))
+                }
                 _ => join(directory, &format!("certwire-{name}")),
             };
             let field =
@@ -61,56 +73,55 @@ impl KustomizeSpec {
         Some((both.into_iter().flatten().collect(), renaming))
     }
 
-    /// Writes a Component and lists it. `suffix` ends the name of its directory, and `header`
-    /// starts its kustomization.
+    /// Writes a Component and lists it. `suffix` ends the name of its directory.
     pub fn component(
         &self,
-        worktree: &Worktree,
+        owner: &Owner,
         suffix: &str,
-        header: &str,
-        files: ComponentFiles,
-    ) -> Vec<FileEdit> {
+        contents: &Contents,
+    ) -> Result<Vec<FileEdit>> {
+        let worktree = owner.worktree;
         let directory = numbered(&format!("{}{suffix}", self.stem), "", |path| {
             let is_free = worktree.manifests_below(path).is_empty() && !worktree.is_file(path);
-            !is_free && !generated::file_starts_with(worktree, &join(path, FILE_NAMES[0]), header)
+            !is_free && owner.component(path.into()).is_none()
         });
         let listing = Operation::Add(relative(&directory, &self.directory).into(), None);
-        let written = files
-            .into_iter()
-            .map(|(name, file)| FileEdit::Whole(join(&directory, &name), Some(file.text)));
-        written.chain([FileEdit::Field(self.field.at(&["components"]), listing)]).collect()
+        let files = Component::new(worktree, directory, owner.header()).rewritten(contents)?;
+        Ok(FileEdit::all(files)
+            .chain([FileEdit::Field(self.field.at(&["components"]), listing)])
+            .collect())
     }
 
-    /// Puts `entries` in place of the generated patches of this kind.
-    pub fn patches(&self, kind: Generated, entries: Vec<Node>) -> FileEdit {
-        FileEdit::Field(self.field.at(&["patches"]), Operation::Regenerate(kind, entries))
+    /// The Components of `owner` that it lists, each with the edit that takes it off the list.
+    pub fn components<'w>(&self, owner: &Owner<'w>) -> Vec<(Component<'w>, FileEdit)> {
+        let list = self.field.at(&["components"]);
+        let listed = |entry: &Node| {
+            let unlisting = FileEdit::Field(list.clone(), Operation::Remove(entry.clone()));
+            Some((owner.component(join(&self.directory, entry.text()))?, unlisting))
+        };
+        list.read(owner.worktree).items().iter().filter_map(listed).collect()
+    }
+}
+
+/// What a generated Component serves: the build that lists it, or one HelmRelease in that build.
+pub struct Owner<'w> {
+    pub worktree: &'w Worktree,
+    /// The `namespace/name` of the Helm release.
+    pub release: Option<String>,
+}
+
+impl<'w> Owner<'w> {
+    pub fn header(&self) -> &'static str {
+        if self.release.is_some() { RELEASE_HEADER } else { HEADER }
     }
 
-    /// Takes out the patches of this kind, and each Component that starts with `header` and for
-    /// whose directory `is_own` holds.
-    pub fn withdraw(
-        &self,
-        worktree: &Worktree,
-        kind: Generated,
-        header: &str,
-        is_own: impl Fn(&str) -> bool,
-    ) -> Vec<FileEdit> {
-        let (written, mut edits) = (self.field.read(worktree), Vec::new());
-        if written["patches"].items().iter().any(|entry| kind.matches(entry)) {
-            edits.push(self.patches(kind, Vec::new()));
-        }
-        for entry in written["components"].strings() {
-            let directory = join(&self.directory, entry);
-            let index = join(&directory, FILE_NAMES[0]);
-            let is_own =
-                is_own(&directory) && generated::file_starts_with(worktree, &index, header);
-            let Some(source) = worktree.source(&index).ok().filter(|_| is_own) else { continue };
-            let listed = component::listed(source.first_document());
-            let files = listed.map(|name| join(&directory, name)).chain([index]);
-            edits.extend(files.map(|file| FileEdit::Whole(file, None)));
-            let unlisting = Operation::Remove(entry.into());
-            edits.push(FileEdit::Field(self.field.at(&["components"]), unlisting));
-        }
-        edits
+    pub fn owns(&self, object: &Item) -> bool {
+        object.annotation(RELEASE_ANNOTATION) == self.release.as_deref()
+    }
+
+    fn component(&self, directory: String) -> Option<Component<'w>> {
+        let component = Component::new(self.worktree, directory, self.header());
+        let is_others = component.objects().is_ok_and(|all| !all.iter().all(|it| self.owns(it)));
+        (component.exists() && !is_others).then_some(component)
     }
 }

@@ -1,63 +1,75 @@
 //! Which proposals an install gets, and in which order.
 
+use super::earlier::Earlier;
 use super::goal::Goal;
-use super::proposal::{ChangeRequest, Expected, Proposals};
-use super::{chart_values, component, own_files, post_renderer, vendor_overlay};
+use super::prerequisites::Prerequisites;
+use super::proposal::{Expected, Proposals};
+use super::site::Site;
+use super::{chart_values, component, hand_edits, own_files, post_renderer, vendor_overlay};
+use crate::diagnostic::{Attempt, Obstacle};
 use crate::error::Result;
 use crate::output::delta::Delta;
-use crate::repository::{Part, Unit};
+use crate::repository::Part;
 
-/// `request` gives the request for each part of `unit`.
-pub fn all<'a>(
-    unit: &Unit,
-    goal: &Goal,
-    request: impl Fn(usize) -> ChangeRequest<'a>,
-) -> Proposals {
-    let found = match &unit.uncertainty {
-        Some(reason) => goal.is_wanted().then(|| Proposals::refused(reason)),
-        None if goal.is_wanted() => goal.part.map(|part| {
-            for_part(&request(part)).unwrap_or_else(|error| Proposals::refused(error.to_string()))
-        }),
-        None => (0..unit.parts.len()).find_map(|part| withdrawal(&request(part))),
-    };
-    found.unwrap_or_default()
-}
-
-/// No proposals yet, but what each of them will have to take out.
-fn start(request: &ChangeRequest) -> Proposals {
-    let withdrawals = match request.unit.parts[request.part] {
-        Part::Helm(_) => post_renderer::withdrawals(request),
-        _ => component::withdrawals(request),
-    };
-    Proposals { withdrawals, ..Proposals::default() }
-}
-
-/// For an install that needs no change, if something was generated for it.
-fn withdrawal(request: &ChangeRequest) -> Option<Proposals> {
-    let mut proposals = Some(start(request)).filter(|it| !it.withdrawals.is_empty())?;
-    let description = "taking out what certwire generated".into();
-    proposals.add(description, Vec::new(), Expected::Delta(Delta::default()));
-    Some(proposals)
-}
-
-fn for_part(request: &ChangeRequest) -> Result<Proposals> {
-    let mut proposals = start(request);
-    let (part, has_delta) = (&request.unit.parts[request.part], !request.goal.delta.is_empty());
+/// The search for a chart's values takes many builds, so it can be left out.
+pub fn all(site: &Site, goal: &Goal, earlier: &Earlier, tries_values: bool) -> Result<Proposals> {
+    if goal.has_not_begun || (!goal.is_wanted() && earlier.is_empty()) {
+        return Ok(Proposals::default());
+    }
+    if let Err(obstacle) = may_change(site, goal, earlier) {
+        return Ok(Proposals::refused(obstacle));
+    }
+    let mut proposals =
+        Proposals { withdrawals: earlier.withdrawals.clone(), ..Proposals::default() };
+    if !goal.is_wanted() {
+        let (description, none) =
+            ("taking out what certwire generated".into(), Prerequisites::default());
+        proposals.add(description, Vec::new(), &none, Expected::Delta(Delta::default()));
+        return Ok(proposals);
+    }
+    let part = &site.unit.parts[site.part];
     if let Part::Helm(release) = part {
-        let Some(definition) = &request.unit.definition else { return Ok(proposals) };
-        chart_values::propose(request, definition, release, &mut proposals);
-        if has_delta {
-            post_renderer::propose(request, definition, release, &mut proposals);
+        // Leaving generated parts for the chart's own Certificates would bring another CA.
+        if earlier.is_empty() && tries_values {
+            chart_values::propose(site, goal, release, &mut proposals);
+        }
+        if !goal.delta.is_empty() {
+            post_renderer::propose(site, goal, release, &mut proposals)?;
         }
         return Ok(proposals);
     }
-    // Leaving a generated Component for one of these might bring another CA, which is an outage.
-    if proposals.withdrawals.is_empty() {
-        vendor_overlay::propose(request, &mut proposals)?;
-        own_files::propose(request, &mut proposals)?;
+    let prerequisites = match Prerequisites::of(site.surroundings, site.unit) {
+        _ if !goal.delta.adds_certificates() && !goal.summary.incomplete => {
+            Prerequisites::default()
+        }
+        Ok(prerequisites) => prerequisites,
+        Err(obstacle) => return Ok(Proposals::refused(obstacle)),
+    };
+    if earlier.is_empty() {
+        vendor_overlay::propose(site, goal, &prerequisites, &mut proposals)?;
+        own_files::propose(site, goal, &prerequisites, &mut proposals)?;
     }
-    if has_delta && part.kustomize().is_some() {
-        component::propose(request, &mut proposals);
+    if !goal.delta.is_empty() && part.kustomize().is_some() {
+        component::propose(site, goal, &prerequisites, &mut proposals)?;
     }
     Ok(proposals)
+}
+
+fn may_change(site: &Site, goal: &Goal, earlier: &Earlier) -> Attempt {
+    if let Some(reason) = &site.unit.uncertainty {
+        return Err(Obstacle::new(
+            reason,
+            "certwire changes only what it can build as the cluster does",
+        ));
+    }
+    if goal.unwires {
+        return Err(Obstacle::new(
+            "what certwire generated earlier stays, since a new render would take a server off cert-manager",
+            "settle the warning below, and render again",
+        ));
+    }
+    let objects: Vec<_> = site.unit.items.iter().map(|item| &*item.node).collect();
+    let unchanged = Default::default();
+    let renaming = if site.helm_release().is_some() { &unchanged } else { &site.renaming };
+    hand_edits::check(&earlier.patches, &goal.delta.renamed(&site.renaming), renaming, &objects)
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use super::promises::Snapshot;
 use crate::change::Difference;
 use crate::diagnostic::Severity;
 use crate::evidence::lexicon;
@@ -20,22 +21,25 @@ pub struct Readiness {
     /// What makes or holds the old certificates.
     machinery: BTreeSet<String>,
     /// The number of changes that a render would make.
-    pending: usize,
+    pub pending: usize,
     /// The webhooks, APIs, Services and workloads that a change must keep.
     essential: BTreeSet<String>,
     /// All workloads and CRDs. A value that adds one installs something, such as cert-manager.
     installed: BTreeSet<String>,
+    pub snapshot: Snapshot,
 }
 
 impl Readiness {
     /// That of `items`, which are a build of `unit`.
     pub fn of_build(repository: &Repository, unit: &Unit, items: &[Item]) -> Result<Self, String> {
-        let work = |job: &Job| Ok(Self::new(job.topology, &job.changes()?, &job.findings()?));
-        let config = repository.configurations.of(unit);
-        repository.on_build(config, items, work).map_err(|error| error.to_string())
+        let work = |job: &Job| Ok(Self::new(job, &job.changes()?, &job.findings()?));
+        let built =
+            repository.setup(unit).and_then(|setup| repository.on_build(&setup, items, work));
+        built.map_err(|error| error.to_string())
     }
 
-    pub fn new(topology: &Topology, plan: &Difference, findings: &[Finding]) -> Self {
+    pub fn new(job: &Job, plan: &Difference, findings: &[Finding]) -> Self {
+        let topology = job.topology;
         let (install, issuance) = (topology.install, &topology.facts.issuance);
         let is_wired = |server: &&Server| {
             let chain = server.leaf().map(|leaf| issuance.chain(leaf));
@@ -71,6 +75,7 @@ impl Readiness {
             essential: essential.chain(calls(topology)).collect(),
             installed: installed.map(Object::resource).collect(),
             machinery,
+            snapshot: Snapshot::new(job),
         }
     }
 

@@ -9,9 +9,10 @@ use super::edit::{FieldRef, FileEdit};
 use super::goal::Goal;
 use super::proposal::{Expected, Proposals};
 use super::readiness::Readiness;
+use super::variants;
 use crate::installs::Repository;
 use crate::output::delta::Delta;
-use crate::repository::{Gap, Unit, Worktree};
+use crate::repository::{Fleet, Gap, Unit, Worktree};
 
 /// An install with its proposals, of which the first is being tried.
 pub struct Delivery<'a> {
@@ -22,37 +23,33 @@ pub struct Delivery<'a> {
     pub proposals: Proposals,
 }
 
-/// The installs before any edit, by `id`.
+/// The installs before any edit.
 pub struct Baseline<'a> {
     pub repository: &'a Repository,
     /// Built without what certwire generated.
-    pub bare: HashMap<&'a str, &'a Unit>,
+    pub bare: &'a Fleet<'a>,
     /// Built as the files stand.
-    pub current: &'a HashMap<&'a str, &'a Unit>,
-}
-
-pub fn by_id(units: &[Unit]) -> HashMap<&str, &Unit> {
-    units.iter().map(|unit| (unit.id.as_str(), unit)).collect()
+    pub current: Fleet<'a>,
 }
 
 impl Baseline<'_> {
-    /// The installs whose proposal has failed, by index, each with the cause. `built` is what
-    /// `draft` has made of `units`.
+    /// The installs whose proposal has failed, by index, each with the cause. `built` are the
+    /// installs of `draft`.
     pub fn rejected(
         &self,
-        units: &[Unit],
         draft: &Worktree,
         built: &[Unit],
         deliveries: &[Delivery],
     ) -> BTreeMap<usize, String> {
-        let built = by_id(built);
+        let built = Fleet::new(built);
         let has_failed = |unit: &Unit| built.get(&*unit.id).is_some_and(|new| new.gap.is_some());
         let active = Vec::from_iter(deliveries.iter().filter(|it| !it.proposals.queue.is_empty()));
-        let failures = units.par_iter().filter_map(|unit| {
-            let own = active.iter().copied().find(|it| it.unit.id == unit.id);
+        let by_id: HashMap<_, _> = active.iter().map(|it| (&*it.unit.id, *it)).collect();
+        let failures = self.bare.units.par_iter().filter_map(|unit| {
+            let own = by_id.get(&*unit.id).copied();
             let verdict = match (built.get(&*unit.id), own) {
                 // The install that deploys it has failed, and answers for it.
-                (None, _) if self.ancestors(unit).any(has_failed) => Ok(()),
+                (None, _) if self.bare.ancestors(unit).any(has_failed) => Ok(()),
                 (None, None) if unit.parent.is_none() => Ok(()),
                 (None, _) => Err("it is no longer deployed".into()),
                 (Some(new), Some(delivery)) => self.judge(delivery, new),
@@ -78,9 +75,12 @@ impl Baseline<'_> {
         let has = |delta| compare(delta, &unit.items, &new.items, unit.is_random);
         let readiness = || Readiness::of_build(self.repository, new, &new.items);
         let wired = || readiness()?.faults(&goal.readiness)?.into_iter().next().map_or(Ok(()), Err);
+        let in_variants = |removals| variants::check(self.repository, unit, new, removals);
         match &proposals.queue[0].expected {
-            Expected::Delta(delta) => has(delta),
-            Expected::Wired => wired(),
+            Expected::Delta(delta) => {
+                has(delta).and_then(|()| in_variants(Some(delta.removals.len())))
+            }
+            Expected::Wired => wired().and_then(|()| in_variants(None)),
             Expected::DeltaOrWired(delta) => has(delta).or_else(|cause| wired().map_err(|_| cause)),
             Expected::Settled => readiness()?.unsettled().map_or(Ok(()), Err),
         }
@@ -88,7 +88,7 @@ impl Baseline<'_> {
 
     /// An install that is not being changed must come out as it does now.
     fn judge_bystander(&self, draft: &Worktree, unit: &Unit, new: &Unit) -> Result<(), String> {
-        let old = self.current.get(&*unit.id).copied().unwrap_or(unit);
+        let old = self.current.get(&unit.id).unwrap_or(unit);
         let definition = |unit: &Unit| unit.definition.as_ref().map(|item| item.node.clone());
         let is_edited = |unit: &Unit| {
             unit.files.iter().chain(&unit.beside).any(|file| draft.changes().contains_key(file))
@@ -98,12 +98,6 @@ impl Baseline<'_> {
         }
         check_built(new)?;
         compare(&Delta::default(), &old.items, &new.items, false)
-    }
-
-    /// The install that deploys `unit`, the one that deploys that, and so on.
-    fn ancestors(&self, unit: &Unit) -> impl Iterator<Item = &Unit> {
-        let parent = |unit: &Unit| self.bare.get(unit.parent.as_deref()?).copied();
-        std::iter::successors(parent(unit), move |unit| parent(unit))
     }
 
     /// The deliveries that most likely made `unit` fail: those that edit its files or its
@@ -119,8 +113,9 @@ impl Baseline<'_> {
         let is_definition =
             |field: &FieldRef| definition.iter().any(|it| it.is_in_same_object(field));
         let is_in_files = |edit: &FileEdit| unit.files.contains(edit.file());
-        let is_above =
-            |edit: &FileEdit| self.ancestors(unit).any(|above| above.files.contains(edit.file()));
+        let is_above = |edit: &FileEdit| {
+            self.bare.ancestors(unit).any(|above| above.files.contains(edit.file()))
+        };
         let own_edits = own.map_or(&[][..], |delivery| delivery.proposals.edits());
         let with_edit = |fits: &dyn Fn(&Unit, &FileEdit) -> bool| {
             let found = active.iter().copied().filter(|other| {
@@ -135,7 +130,7 @@ impl Baseline<'_> {
             let is_on_it = matches!(edit, FileEdit::Field(field, _) if is_definition(field))
                 || is_in_files(edit)
                 || (is_above(edit) && shares_definition());
-            is_on_it && self.ancestors(other).all(|above| above.id != unit.id)
+            is_on_it && self.bare.ancestors(other).all(|above| above.id != unit.id)
         });
         direct
             .or(own.map(|own| vec![own]))

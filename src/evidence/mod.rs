@@ -1,6 +1,7 @@
 //! What the manifests show: single facts with their places, and what names and commands mean.
 
 pub mod address;
+pub mod cert_manager;
 pub mod effects;
 pub mod encoded;
 mod facts;

@@ -45,6 +45,8 @@ pub enum Role {
     Found,
     /// A link to a file outside the tree, which must not be written through.
     Linked,
+    /// A file that certwire generated. Only its own objects there count.
+    ReadBack,
 }
 
 impl Input {
@@ -62,8 +64,7 @@ impl Input {
         for path in paths.iter().filter(|path| path.as_os_str() != "-") {
             input.note_link(path);
             if path.is_dir() {
-                let root = path.canonicalize().map_err(|cause| Error::at(path.display(), cause))?;
-                read::walk(path, skip)?.iter().try_for_each(|file| input.add_found(file, &root))?;
+                input.add_directory(path, skip)?;
             } else if input.is_new(path) {
                 let role = if path.is_symlink() { Role::Linked } else { Role::Named };
                 input.push(Source::parse(name(path)?, read::file(path)?)?, role);
@@ -98,14 +99,20 @@ impl Input {
     }
 
     /// The objects of a build, each with the text that it was parsed from.
-    pub fn built(objects: impl Iterator<Item = (Arc<Source>, Arc<Node>)>) -> Self {
-        let (sources, nodes): (Vec<_>, _) = objects.unzip();
-        Self {
-            roles: vec![Role::Found; sources.len()],
-            sources,
-            built: Some(nodes),
-            ..Self::default()
-        }
+    pub fn built(objects: impl Iterator<Item = (Arc<Source>, Arc<Node>, Role)>) -> Self {
+        let (sources, nodes, roles) = objects.collect();
+        Self { sources, roles, built: Some(nodes), ..Self::default() }
+    }
+
+    /// Adds the files below `path` that are not read yet. `skip` is a directory to stay out of.
+    pub fn add_directory(&mut self, path: &Path, skip: Option<&Path>) -> Result<()> {
+        let root = path.canonicalize().map_err(|cause| Error::at(path.display(), cause))?;
+        read::walk(path, skip)?.iter().try_for_each(|file| self.add_found(file, &root))
+    }
+
+    pub fn add_read_back(&mut self, source: Arc<Source>) {
+        self.sources.push(source);
+        self.roles.push(Role::ReadBack);
     }
 
     /// The sources at `indexes`, as an input of their own.
@@ -202,6 +209,7 @@ impl Input {
             let objects =
                 nodes.iter().zip(&self.sources).enumerate().map(|(index, (node, source))| Object {
                     file: (!source.is_built).then_some(&source.name),
+                    is_read_back: self.roles[index] == Role::ReadBack,
                     ..Object::new(node, Origin { source: index, ..Origin::default() })
                 });
             return Ok(objects.collect());
@@ -213,6 +221,18 @@ impl Input {
                 true => (self.pin_of(source), write_lock(source, role)),
                 false => (None, None),
             };
+            if role == Role::ReadBack {
+                // An input that was built with these files has their objects already.
+                let present: HashSet<_> = objects
+                    .iter()
+                    .filter(|it: &&Object| it.is_own())
+                    .map(Object::resource)
+                    .collect();
+                let own = objects_in(source, index)?.into_iter().filter(Object::is_own);
+                let new = own.filter(|object| !present.contains(&object.resource()));
+                objects.extend(new.map(|object| Object { is_read_back: true, ..object }));
+                continue;
+            }
             for mut object in objects_in(source, index)? {
                 object.pinned.clone_from(&pin);
                 object.file = if role == Role::Stdin { None } else { Some(&source.name) };

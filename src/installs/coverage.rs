@@ -31,7 +31,7 @@ pub fn of_stream(job: &Job, skipped: Option<&String>) -> Coverage {
 
 pub(super) fn of_units(worktree: &Worktree, survey: &Survey, units: &[Unit]) -> Coverage {
     let mut coverage = Coverage::default();
-    for unit in units {
+    for unit in units.iter().filter(|unit| unit.is_given) {
         let (file, line) = position::definition(worktree, unit);
         let install = InstallRef { kind: unit.kind.name(), name: unit.name.clone(), file, line };
         if let Some(gap) = &unit.gap {
@@ -44,7 +44,8 @@ pub(super) fn of_units(worktree: &Worktree, survey: &Survey, units: &[Unit]) -> 
         coverage.examined.push(install);
     }
     let used: HashSet<_> = units.iter().flat_map(|unit| &unit.files).collect();
-    let unbuilt = survey.manifests.iter().filter(|file| !used.contains(file));
+    let unbuilt =
+        survey.manifests.iter().filter(|file| !used.contains(file) && worktree.paths.holds(file));
     coverage.unbuilt_files = unbuilt.map(|file| worktree.paths.shown(file)).collect();
     coverage
 }

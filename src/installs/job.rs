@@ -7,12 +7,13 @@ use crate::change::{Difference, Report};
 use crate::config::{Config, FailOn};
 use crate::diagnostic::{Attempt, Notice, Obstacle, Severity};
 use crate::error::{Error, Result};
+use crate::evidence::cert_manager::CertManager;
 use crate::input::{Input, Tree};
 use crate::k8s::{Install, Kind, Object, secret};
 use crate::output::report::Locator;
 use crate::pki::mint::Authority;
 use crate::plan::overlay_paths::{self, OverlayPath};
-use crate::plan::{self, Environment, Outcome};
+use crate::plan::{self, Environment, Host, Outcome};
 use crate::recipes;
 use crate::rules::{self, Finding};
 use crate::topology::Topology;
@@ -107,7 +108,21 @@ impl<'a> Job<'a> {
     }
 
     fn environment(&self, is_saved: bool) -> Result<Environment> {
-        Ok(Environment { now: self.setup.now, authority: self.authority()?, is_saved })
+        Ok(Environment {
+            now: self.setup.now,
+            authority: self.authority()?,
+            is_saved,
+            host: self.host(),
+        })
+    }
+
+    /// What the repository shows of its cluster or, failing that, what the install itself does.
+    pub fn host(&self) -> Host {
+        let mut host = self.setup.host.clone();
+        if !host.cert_manager.is_shown() {
+            host.cert_manager = CertManager::of(self.install);
+        }
+        host
     }
 
     /// The user's own CA, if the configuration names one.

@@ -1,5 +1,6 @@
 //! A command's input as a list of installs.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::coverage;
@@ -7,6 +8,7 @@ use super::job::{Access, Job};
 use super::repository::{BuildOptions, Repository};
 use super::settings::Settings;
 use super::single::Single;
+use crate::diagnostic::Notice;
 use crate::error::{Error, Result};
 use crate::input::{Input, resource_list};
 use crate::output::redact::Redactor;
@@ -30,6 +32,20 @@ pub struct Examined<T> {
     pub messages: Messages,
     /// Which vendors' trees were passed over.
     pub vendors: Messages,
+}
+
+/// Warns of each `Certwire` object that a host would try to apply.
+fn applied_settings(repository: &Repository, units: &[Unit]) -> Messages {
+    let files: BTreeSet<_> =
+        units.iter().filter(|unit| unit.is_given).flat_map(|unit| &unit.applied_settings).collect();
+    let warning = |file: &String| {
+        let file = repository.worktree.paths.shown(file);
+        let message =
+            format!("{file} is applied with the manifests, and no cluster knows its kind");
+        Notice::warning(None, message)
+            .with("help", "`certwire render --in-place` marks it as not to be applied")
+    };
+    files.into_iter().map(warning).collect()
 }
 
 impl Installs {
@@ -97,7 +113,7 @@ impl Installs {
             if !is_built {
                 return repository.on_files(unit, Access::Read, work);
             }
-            repository.on_build(repository.configurations.of(unit), &unit.items, work)
+            repository.on_build(&repository.setup(unit)?, &unit.items, work)
         })?;
         for (index, result) in &all {
             let Some(reason) = skipped(result) else { continue };
@@ -107,10 +123,11 @@ impl Installs {
         let coverage = repository.coverage(&units);
         Ok(Examined {
             results: all.into_iter().map(|(_, result)| result).collect(),
-            is_several: units.len() > 1,
-            failed: coverage.fails(repository.config().strict),
+            is_several: units.iter().filter(|unit| unit.is_given).count() > 1,
+            failed: coverage.fails(false) || repository.misses_strict(&units),
             coverage,
-            messages: repository.configuration_messages(&units),
+            messages: repository.configuration_messages(&units)
+                + applied_settings(repository, &units),
             vendors: repository.vendor_messages(),
         })
     }

@@ -2,6 +2,7 @@
 
 mod configurations;
 pub mod coverage;
+mod host;
 mod job;
 mod list;
 pub mod position;

@@ -8,16 +8,17 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::configurations::Configurations;
-use super::coverage;
 use super::job::{Access, Job};
-use super::settings::Settings;
+use super::settings::{Settings, Setup};
+use super::{coverage, host};
 use crate::config::{self, Config};
 use crate::error::{Error, Result};
-use crate::input::{Context, Hold, Input, Layer, Tree, Vendors};
+use crate::input::{Context, Hold, Input, Layer, Role, Tree, Vendors};
 use crate::k8s::{Caveat, Object, objects_in};
 use crate::kustomize::{FILE_NAMES, is_within, join};
 use crate::output::redact::Redactor;
 use crate::output::report::{Coverage, Messages};
+use crate::repository::generated::post_renderers;
 use crate::repository::{
     self, Builder, Gap, Item, Mode, Part, Paths, Progress, Survey, Unit, UnitKind, Worktree,
     generated, unreleased,
@@ -49,14 +50,19 @@ pub struct Repository {
 impl Repository {
     /// `input` is all that was read from `paths`.
     pub(super) fn open(
-        input: Input,
+        mut input: Input,
         paths: &[PathBuf],
         build: Option<BuildOptions>,
         settings: Settings,
     ) -> Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
         pool.map_err(|cause| Error::at("starting threads", cause))?;
-        let worktree = Worktree::new(Paths::new(paths)?, &input);
+        let paths = Paths::new(paths)?;
+        // What deploys the given folders decides how they are built, wherever it is written.
+        if let Some(root) = paths.surrounding_repository().filter(|_| build.is_some()) {
+            input.add_directory(paths.shown(root).as_ref(), None)?;
+        }
+        let worktree = Worktree::new(paths, &input);
         let survey = Survey::new(&worktree, &input);
         let configurations = Configurations::new(&settings, &worktree, &survey.configurations)?;
         let builder = build.map(|BuildOptions { time_limit, progress }| {
@@ -96,10 +102,20 @@ impl Repository {
             let built = units.iter().flat_map(|unit| &unit.items).map(|item| &*item.node);
             *redactor = Redactor::of(written.chain(built));
         }
-        self.check_readable(&units)?;
-        for unit in units.iter_mut().filter(|unit| self.builder.is_none() && unit.gap.is_none()) {
-            if self.is_vendored(unit.directory()) || self.has_generated(unit) {
-                unit.gap = Some(Gap::NeedsBuild);
+        self.check_readable(&Vec::from_iter(units.iter().filter(|unit| unit.is_given)))?;
+        for unit in &mut units {
+            match (&unit.gap, mode) {
+                (None, Mode::Read)
+                    if self.is_vendored(unit.directory()) || self.has_generated(unit) =>
+                {
+                    unit.gap = Some(Gap::NeedsBuild)
+                }
+                (Some(Gap::Failed(cause)), Mode::Build(_)) if self.has_generated(unit) => {
+                    let advice =
+                        "after a vendor's upgrade, run `certwire render --in-place --build` again";
+                    unit.gap = Some(Gap::Failed(format!("{cause}; {advice}")));
+                }
+                _ => {}
             }
         }
         Ok(units)
@@ -107,7 +123,7 @@ impl Repository {
 
     /// Fails where a stream would: if there is nothing to examine, or if a file that is applied
     /// does not parse and no build is there to report it.
-    fn check_readable(&self, units: &[Unit]) -> Result<()> {
+    fn check_readable(&self, units: &[&Unit]) -> Result<()> {
         if units.is_empty() {
             let cause = "no Kubernetes objects: nothing here is built or applied";
             return Err(Error::at(self.worktree.paths.shown(self.top()), cause));
@@ -126,9 +142,15 @@ impl Repository {
 
     /// Whether `--build` has given the unit a Component or patches, which only a build applies.
     fn has_generated(&self, unit: &Unit) -> bool {
-        unit.parts.iter().filter_map(Part::kustomize).any(|part| {
-            part.top(&self.worktree)
-                .is_ok_and(|mut top| part.strip_generated(&self.worktree, &mut top))
+        let worktree = &self.worktree;
+        unit.parts.iter().any(|part| match part {
+            Part::Kustomize(part) => {
+                part.top(worktree).is_ok_and(|top| part.has_generated(worktree, &top))
+            }
+            Part::Helm(release) => {
+                post_renderers::patches(&release.post_renderers).next().is_some()
+            }
+            Part::Files(_) => false,
         })
     }
 
@@ -137,10 +159,12 @@ impl Repository {
         let mut units = repository::discover(&self.survey, worktree, mode);
         if let Some(builder) = &self.builder {
             builder.progress.clear();
-            units.par_iter_mut().filter(|unit| unit.gap.is_none()).for_each(|unit| {
-                let error = self.run_functions(worktree, unit).err();
-                unit.gap = error.map(|error| Gap::Failed(error.to_string()));
-            });
+            units.par_iter_mut().filter(|unit| unit.gap.is_none() && unit.is_given).for_each(
+                |unit| {
+                    let error = self.run_functions(worktree, unit).err();
+                    unit.gap = error.map(|error| Gap::Failed(error.to_string()));
+                },
+            );
         }
         units
     }
@@ -159,13 +183,33 @@ impl Repository {
             }
             // The host's CA is not on this machine, and any other shows the same wiring.
             (config.ca.cert_file, config.ca.key_file) = (None, None);
-            unit.items = self.on_build(config, &unit.items, |job| wired(job, &unit.items))?;
+            let setup = Setup { host: host::of(unit), ..self.settings.setup(config)? };
+            unit.items = self.on_build(&setup, &unit.items, |job| wired(job, &unit.items))?;
         }
         Ok(())
     }
 
+    /// The configuration of `unit`, with all that it names and what is known of its host.
+    pub fn setup(&self, unit: &Unit) -> Result<Setup> {
+        let config = self.configurations.of(&self.settings, unit)?;
+        Ok(Setup { host: host::of(unit), ..self.settings.setup(config)? })
+    }
+
+    pub fn is_strict(&self, unit: &Unit) -> bool {
+        self.configurations.of(&self.settings, unit).is_ok_and(|config| config.strict)
+    }
+
+    /// Whether an install for which `strict` is set was not examined whole.
+    pub fn misses_strict(&self, units: &[Unit]) -> bool {
+        let is_missed =
+            |unit: &&Unit| unit.is_given && (unit.gap.is_some() || !unit.omissions.is_empty());
+        units.iter().filter(is_missed).any(|unit| self.is_strict(unit))
+    }
+
     pub fn configuration_messages(&self, units: &[Unit]) -> Messages {
-        self.configurations.messages(&self.worktree.paths, units.iter().map(Unit::directory))
+        let given = units.iter().filter(|unit| unit.is_given);
+        let used = given.flat_map(|unit| self.configurations.files_of(unit));
+        self.configurations.messages(&self.worktree.paths, used)
     }
 
     /// Names the vendors' trees, which only a build examines.
@@ -183,14 +227,15 @@ impl Repository {
         vendored.any(|vendored| is_within(path, &self.worktree.paths.absolute(vendored)))
     }
 
-    /// Runs `work` on each unit that has no gap, and gives each result with its unit's index. An
+    /// Runs `work` on each given unit that has no gap, and gives each result with its unit's index. An
     /// error in a build's objects fails that unit alone.
     pub fn each<T: Send>(
         &self,
         units: &mut [Unit],
         work: impl Fn(&Unit) -> Result<T> + Sync,
     ) -> Result<Vec<(usize, T)>> {
-        let examined = units.par_iter().enumerate().filter(|(_, unit)| unit.gap.is_none());
+        let examined =
+            units.par_iter().enumerate().filter(|(_, unit)| unit.gap.is_none() && unit.is_given);
         let results: Vec<_> = examined.map(|(index, unit)| (index, work(unit))).collect();
         let mut done = Vec::new();
         for (index, result) in results {
@@ -207,12 +252,15 @@ impl Repository {
     /// Runs `work` on the objects of a build.
     pub fn on_build<T>(
         &self,
-        config: Config,
+        setup: &Setup,
         items: &[Item],
         work: impl FnOnce(&Job) -> Result<T>,
     ) -> Result<T> {
-        let objects = items.iter().map(|item| (Arc::clone(&item.source), Arc::clone(&item.node)));
-        Job::run(&self.settings.setup(config)?, &Input::built(objects), Access::Read, work)
+        let objects = items.iter().map(|item| {
+            let role = if item.is_read_back { Role::ReadBack } else { Role::Found };
+            (Arc::clone(&item.source), Arc::clone(&item.node), role)
+        });
+        Job::run(setup, &Input::built(objects), Access::Read, work)
     }
 
     /// Runs `work` on the unit's files, as they are written.
@@ -222,7 +270,7 @@ impl Repository {
         access: Access,
         work: impl FnOnce(&Job) -> Result<T>,
     ) -> Result<T> {
-        let (worktree, config) = (&self.worktree, self.configurations.of(unit));
+        let (worktree, setup) = (&self.worktree, self.setup(unit)?);
         let mut context = Context { vendors: Some(self.vendors.clone()), ..Context::default() };
         let parts = unit.parts.iter().filter_map(Part::kustomize);
         for part in parts.filter(|_| unit.definition.is_some()) {
@@ -246,9 +294,9 @@ impl Repository {
         let input = self.input.select(indexes.copied(), context);
         // Files with no objects are an error, and a build with none is not.
         if input.sources.is_empty() {
-            return self.on_build(config, &[], work);
+            return self.on_build(&setup, &[], work);
         }
-        Job::run(&self.settings.setup(config)?, &input, access, work)
+        Job::run(&setup, &input, access, work)
     }
 
     /// The name of the input's source at `path`.

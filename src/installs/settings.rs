@@ -7,6 +7,7 @@ use time::OffsetDateTime;
 use crate::config::{self, Config, Recipe};
 use crate::error::Result;
 use crate::input::read;
+use crate::plan::Host;
 use crate::redirect::Redirect;
 use crate::source::Source;
 use crate::yaml::Node;
@@ -25,6 +26,7 @@ pub struct Settings {
 pub struct Setup {
     pub config: Config,
     pub redirects: Vec<Redirect>,
+    pub host: Host,
     pub(super) recipes: Vec<Recipe>,
     /// The contents of `ca.certFile` and `ca.keyFile`.
     pub(super) ca_files: Option<(Vec<u8>, Vec<u8>)>,
@@ -63,6 +65,6 @@ impl Settings {
         };
         let recipes = recipes::load(&config)?;
         let redirects = Redirect::all(&config, &recipes);
-        Ok(Setup { config, redirects, recipes, ca_files, now: self.now })
+        Ok(Setup { config, redirects, host: Host::default(), recipes, ca_files, now: self.now })
     }
 }

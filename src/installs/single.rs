@@ -1,15 +1,19 @@
 //! An input that is taken as one install: a stream, a ResourceList, plain files, or a repository
 //! whose result is to be one stream or one Component.
 
+use std::sync::Arc;
+
 use super::job::{Access, Job};
 use super::repository::{Repository, uncertainty_hold};
 use super::settings::Setup;
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::input::{Context, Hold, Input};
 use crate::k8s::Caveat;
 use crate::output::redact::Redactor;
 use crate::output::report::{Coverage, Messages};
 use crate::repository::{self, Gap, Mode, Part, Unit};
+use crate::source::Source;
 use crate::yaml;
 
 pub struct Single {
@@ -24,6 +28,12 @@ pub struct Single {
 impl Single {
     pub fn new(input: Input, setup: Setup) -> Self {
         Self { input, setup, coverage: None, messages: Messages::default() }
+    }
+
+    /// Adds what an earlier run generated for this input, and the settings that it shows.
+    pub fn add_earlier(&mut self, files: Vec<Arc<Source>>, restore: impl FnOnce(&mut Config)) {
+        files.into_iter().for_each(|source| self.input.add_read_back(source));
+        restore(&mut self.setup.config);
     }
 
     pub fn run<T>(&self, access: Access, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
@@ -43,7 +53,7 @@ impl Single {
         {
             return Err(Error::at(&unit.name, cause));
         }
-        let config = repository.configurations.of(&unit);
+        let config = repository.configurations.of(&repository.settings, &unit)?;
         unit.namespace.clone_from(&config.namespace);
         repository.run_functions(worktree, &mut unit)?;
         let documents =
@@ -79,7 +89,8 @@ impl Single {
             input: input.select(indexes, context),
             setup: repository.settings.setup(repository.config().clone())?,
             coverage: Some(Coverage { unbuilt_files: Vec::new(), ..repository.coverage(&units) }),
-            messages: configurations.messages(&worktree.paths, [repository.top()]),
+            messages: configurations
+                .messages(&worktree.paths, configurations.file_at(repository.top())),
         })
     }
 }

@@ -207,6 +207,19 @@ pub fn written_services<'a>(object: &Object<'a>) -> impl Iterator<Item = (&'a st
     services.map(|service| (service["namespace"].text(), service["name"].text()))
 }
 
+/// A JSON pointer to each `caBundle` that is written in `object`.
+pub fn bundle_pointers(object: &Object) -> Vec<String> {
+    let paths = client_configs(object).into_iter().map(|(path, _)| path);
+    let pointer = |path: Vec<Step>| {
+        let steps = path.iter().map(|step| match step {
+            Step::Key(key) => format!("/{key}"),
+            Step::Index(index) => format!("/{index}"),
+        });
+        steps.chain(["/caBundle".into()]).collect()
+    };
+    paths.filter(|path| object.node.at(path).get("caBundle").is_some()).map(pointer).collect()
+}
+
 /// Whether `object` is a whole consumer, and not a patch of one.
 pub fn is_whole(object: &Object) -> bool {
     let mut webhooks = object.node["webhooks"].items().iter().map(Webhook::new);

@@ -15,7 +15,7 @@ pub struct Install<'a> {
     renamed: HashMap<(Kind, &'a str, &'a str), Option<Id>>,
     /// The definitions of an object that come before its last one, and are equal to it.
     copies: HashMap<Id, Vec<Id>>,
-    /// By a vendor's Secret, the Secret of the same name that certwire emitted.
+    /// By a vendor's Secret, Issuer or Certificate, the one of the same name that certwire emitted.
     shadowed: HashMap<Id, Id>,
     /// The host is `kustomize build`, which substitutes `$(VARS)` after the function has run.
     pub in_kustomize: bool,
@@ -100,11 +100,18 @@ impl<'a> Install<'a> {
 
     fn note_duplicate(&mut self, id: Id, last: Id) {
         let (this, other) = (&self[id], &self[last]);
-        if this.kind == Kind::Secret && this.is_own() && !other.is_own() {
+        let (kind, is_displaced) = (this.kind, this.is_own() && !other.is_own());
+        if is_displaced && matches!(kind, Kind::Secret | Kind::Issuer | Kind::Certificate) {
             self.shadowed.insert(last, id);
+            // The vendor's Secret is the one that counts. The others still form certwire's chain.
+            self.by_kind.entry(kind).or_default().extend((kind != Kind::Secret).then_some(id));
             return;
         }
         let caveat = match (this.file, other.file) {
+            _ if is_displaced => Caveat::new(
+                format!("{other} has the name of one that certwire added"),
+                "delete the one that has the annotation `certwire.dev/provider`",
+            ),
             (Some(one), Some(two)) if one != two => Caveat::new(
                 format!("both {one} and {two} define {this}, and two overlays are not one install"),
                 "run certwire on one overlay, or `kustomize build OVERLAY | \
@@ -153,6 +160,14 @@ impl<'a> Install<'a> {
         let object = self.resolve(kind, namespace, name)?;
         let shadowed = self.shadowed.get(&object.id).map(|&id| &self[id]);
         shadowed.or(object.is_own().then_some(object))
+    }
+
+    /// certwire's own Issuers and Certificates whose name a vendor's has taken.
+    pub fn displaced(&self) -> Vec<&Object<'a>> {
+        let own = self.shadowed.values().map(|&id| &self[id]);
+        let mut all: Vec<_> = own.filter(|object| object.kind != Kind::Secret).collect();
+        all.sort_by_key(|object| object.id);
+        all
     }
 
     /// Equal definitions of an object, which must change with it.

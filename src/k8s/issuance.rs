@@ -72,7 +72,10 @@ impl<'a> Issuance<'a> {
             ("" | "cert-manager.io", "ClusterIssuer") => Kind::ClusterIssuer,
             _ => return None,
         };
-        self.install.resolve(kind, certificate.object.namespace, name).or_else(|| {
+        let namespace = certificate.object.namespace;
+        // A vendor's new Issuer may have taken the name of the one that certwire's objects mean.
+        let own = self.install.own(kind, namespace, name).filter(|_| certificate.is_own());
+        own.or_else(|| self.install.resolve(kind, namespace, name)).or_else(|| {
             // An overlay gives the Issuer the same prefix and suffix as the Certificate.
             let renamed = |issuer: &&&Object| {
                 issuer.name.split_once(name).is_some_and(|(prefix, suffix)| {
@@ -80,7 +83,7 @@ impl<'a> Issuance<'a> {
                         && certificate.object.name.ends_with(suffix)
                 })
             };
-            let issuers = Some(self.issuers.get(&certificate.object.namespace));
+            let issuers = Some(self.issuers.get(&namespace));
             let issuers = issuers.filter(|_| kind == Kind::Issuer && !name.is_empty())?;
             let mut candidates = issuers.iter().filter(renamed);
             candidates.next().copied().filter(|_| candidates.next().is_none())

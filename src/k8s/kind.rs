@@ -112,6 +112,12 @@ impl Kind {
         matches!(self, Self::Secret | Self::ConfigMap)
     }
 
+    /// Whether objects of this kind can exist only to make, hold or publish a certificate.
+    pub fn may_serve_certificates(self) -> bool {
+        let is_issuance = matches!(self, Self::Certificate | Self::Issuer | Self::ClusterIssuer);
+        is_issuance || self.is_store() || self.is_rbac() || Self::WORKLOADS.contains(&self)
+    }
+
     pub fn is_webhook_configuration(self) -> bool {
         Self::WEBHOOK_CONFIGURATIONS.contains(&self)
     }

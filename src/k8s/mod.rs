@@ -1,5 +1,6 @@
 //! Read-only views of the kinds that matter, and effective RBAC.
 
+pub mod cert_manager;
 mod certificate;
 pub mod command_line;
 pub mod consumer;
@@ -34,7 +35,7 @@ pub use install::Install;
 pub use issuance::{CaIssuer, Issuance, Signer};
 pub use kind::Kind;
 pub use network_policy::NetworkPolicy;
-pub use object::{Caveat, Id, Object, Origin, PROVIDER_ANNOTATION, objects_in};
+pub use object::{Caveat, Id, LOCAL_CONFIG, Object, Origin, PROVIDER_ANNOTATION, objects_in};
 pub use selector::Answer;
 pub use service::ServicePort;
 pub use variable::{Import, Variable};

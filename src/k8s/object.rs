@@ -11,6 +11,8 @@ use crate::yaml::Node;
 /// Marks the objects that certwire emits. The value is the provider.
 pub const PROVIDER_ANNOTATION: &str = "certwire.dev/provider";
 
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+
 /// An object's position in its install.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(pub(super) usize);
@@ -58,6 +60,8 @@ pub struct Object<'a> {
     pub caveat: Option<Caveat>,
     /// Why the object must not be removed.
     pub pinned: Option<Caveat>,
+    /// It was read back from a part that certwire generated, and that is about to be made anew.
+    pub is_read_back: bool,
     pub derived: Derived,
 }
 
@@ -73,6 +77,7 @@ impl<'a> Object<'a> {
             file: None,
             caveat: None,
             pinned: None,
+            is_read_back: false,
             derived: Derived::default(),
         }
     }
@@ -159,7 +164,7 @@ impl<'a> Object<'a> {
 
     /// kustomize and kpt drop such objects instead of applying them.
     pub fn is_local_config(&self) -> bool {
-        let value = &self.annotations()["config.kubernetes.io/local-config"];
+        let value = &self.annotations()[LOCAL_CONFIG];
         value.is_true() || value.as_str().is_some_and(|value| value != "false")
     }
 

@@ -14,6 +14,8 @@ const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";
 
 #[derive(Default)]
 pub struct Pending<'a> {
+    /// The value of `cutover` that it was rendered with. certwire 0.1.0 did not record that.
+    pub stage: Option<u8>,
     /// The Secret that the pods still serve from.
     pub old_secret: Option<&'a str>,
     /// A Job or deployer wrote that Secret, and is gone.
@@ -28,13 +30,14 @@ impl<'a> Pending<'a> {
     /// `None` unless `leaf` is certwire's, from a stage before its last.
     pub fn of(leaf: Certificate<'a>) -> Option<Self> {
         let leaf = leaf.object;
-        leaf.annotation(STATE).filter(|_| leaf.is_own())?;
+        let state = leaf.annotation(STATE).filter(|_| leaf.is_own())?;
         let items = |list: &'a str| list.split(',').filter(|item| !item.is_empty());
         let key = |item: &'a str| {
             let (old, issued) = item.split_once('=')?;
             Some((Part::of_issued_key(issued)?, old))
         };
         Some(Self {
+            stage: state.strip_prefix("stage-").and_then(|number| number.parse().ok()),
             old_secret: leaf.annotation(OLD_SECRET),
             had_bootstrap: leaf.annotation(OLD_MAKER).is_some(),
             old_keys: leaf.annotation(OLD_KEYS).map(|list| items(list).filter_map(key).collect()),
@@ -44,7 +47,8 @@ impl<'a> Pending<'a> {
 
     /// The annotations of a leaf in this state. One without a value is to be removed.
     pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 5] {
-        let Some(Self { old_secret, had_bootstrap, old_keys, old_config_maps }) = pending else {
+        let Some(Self { stage, old_secret, had_bootstrap, old_keys, old_config_maps }) = pending
+        else {
             return [STATE, OLD_MAKER, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS]
                 .map(|key| (key, None));
         };
@@ -55,7 +59,7 @@ impl<'a> Pending<'a> {
             items.join(",")
         });
         [
-            (STATE, Some("pending".into())),
+            (STATE, Some(stage.map_or("pending".into(), |number| format!("stage-{number}")))),
             (OLD_MAKER, had_bootstrap.then(|| "bootstrap".into())),
             (OLD_SECRET, old_secret.map(String::from)),
             (OLD_KEYS, keys),

@@ -6,6 +6,9 @@ use super::Object;
 use crate::pki;
 use crate::yaml::Node;
 
+/// cert-manager sets this on each Secret that it fills, to the name of the Certificate.
+pub const ISSUED_FOR: &str = "cert-manager.io/certificate-name";
+
 pub const CERT_KEY: &str = "tls.crt";
 pub const KEY_KEY: &str = "tls.key";
 pub const CA_KEY: &str = "ca.crt";

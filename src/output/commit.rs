@@ -8,14 +8,16 @@ use tempfile::TempPath;
 
 use super::files::FileChange;
 use super::journal::{self, Journal};
-use super::signals;
+
 use crate::error::{Error, Result};
+use crate::signals;
 
 pub fn write_all(changes: &[FileChange]) -> Result<()> {
-    if changes.is_empty() {
+    // The builds that a signal cut short have failed, so these changes may be only a part.
+    if changes.is_empty() || signals::is_waiting() {
         return Ok(());
     }
-    signals::held(|| commit(changes)).map_err(|cause| Error::new(cause.to_string()))?
+    signals::held(|| commit(changes))
 }
 
 fn commit(changes: &[FileChange]) -> Result<()> {

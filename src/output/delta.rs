@@ -1,12 +1,12 @@
 //! A plan as whole objects, and the patches that make it in a layer of kustomize.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
-use super::file_name::stem_for;
-use super::patch;
-use crate::k8s::{INJECT_CA_FROM, Install, Kind, Object, Origin};
+use super::{patch, placement};
+use crate::k8s::{INJECT_CA_FROM, Install, Kind, Object, Origin, pending};
 use crate::proof::Proved;
-use crate::yaml::{self, Node, node};
+use crate::yaml::{Node, node};
 
 /// A proved plan that no longer needs the install that it was made for.
 #[derive(Clone, Default)]
@@ -21,15 +21,27 @@ pub struct Delta {
 impl Delta {
     pub fn new(install: &Install, plan: Proved) -> Self {
         let mut plan = plan.into_difference();
+        let mut new = Vec::new();
+        // What was read back is no part of the base, so all that stays of it is added again.
+        for object in install.objects().iter().filter(|object| object.is_read_back) {
+            let draft = plan.edits.remove(&object.id).unwrap_or_else(|| object.node.clone());
+            let name = object.file.and_then(|file| Path::new(file).file_stem()?.to_str());
+            if !plan.removals.remove(&object.id) {
+                new.push((name.unwrap_or("certificates").to_owned(), draft));
+            }
+        }
+        let added = std::mem::take(&mut plan.additions).into_iter();
+        new.extend(added.map(|addition| (placement::stem_for(&addition, install), addition.node)));
         let mut additions = Vec::new();
-        for addition in std::mem::take(&mut plan.additions) {
+        for (stem, node) in new {
+            let Object { kind, namespace, name, .. } = as_object(&node);
             // Resources are loaded before patches delete anything, so a replacement is an edit.
-            match install.get(addition.kind(), addition.namespace(), addition.name()) {
+            match install.get(kind, namespace, name).filter(|old| !old.is_read_back) {
                 Some(old) => {
                     plan.removals.remove(&old.id);
-                    plan.edit(old).assign(addition.node);
+                    plan.edit(old).assign(node);
                 }
-                None => additions.push((stem_for(&addition, install), addition.node)),
+                None => additions.push((stem, node)),
             }
         }
         // One patch reaches all copies of an object.
@@ -61,18 +73,21 @@ impl Delta {
         self.edits.iter().map(|(old, _)| old).chain(&self.removals)
     }
 
-    /// Entries for a list of `patches`, each of which starts with `comment`.
-    pub fn patches(&self, renaming: &Renaming, comment: &str) -> Vec<Node> {
+    /// Each object that it edits or removes, with the patch that does so.
+    pub fn patches(&self, renaming: &Renaming) -> Vec<(&Node, Node)> {
         let edits = self.edits.iter().map(|(old, new)| (old, patch::operations(old, new)));
         let deletions =
             self.removals.iter().map(|old| (old, deletion(old, &renaming.selector(old))));
-        let entry = |(old, patch): (&Node, Node)| {
-            let text = yaml::document(&patch);
-            // kustomize trims an inline patch, which would take the last line break from a block.
-            let end = if text.contains("|\n") { "# End.\n" } else { "" };
-            node!({"target": renaming.target(old).to_json(), "patch": format!("{comment}{text}{end}")})
-        };
-        edits.chain(deletions).map(entry).collect()
+        edits.chain(deletions).collect()
+    }
+
+    /// Whether a cut-over goes on after it.
+    pub fn is_staged(&self) -> bool {
+        self.added().any(|new| as_object(new).annotation(pending::STATE).is_some())
+    }
+
+    pub fn adds_certificates(&self) -> bool {
+        self.added().any(|new| as_object(new).kind == Kind::Certificate)
     }
 
     /// The same change, with each new object under the name that it has once `renaming` has run.
@@ -146,6 +161,17 @@ impl Renaming {
             inner.entry("metadata").remove("namespace");
         }
         inner
+    }
+
+    /// An object that is written inside the layer, as it comes out of it.
+    pub fn outer(&self, object: &Node) -> Node {
+        let (view, mut outer) = (as_object(object), object.clone());
+        outer.entry("metadata").set("name", format!("{}{}{}", self.prefix, view.name, self.suffix));
+        if view.namespace.is_empty() && !self.namespace.is_empty() && !view.kind.is_cluster_scoped()
+        {
+            outer.entry("metadata").set("namespace", &*self.namespace);
+        }
+        outer
     }
 
     pub fn selector(&self, object: &Node) -> Node {

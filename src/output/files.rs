@@ -1,17 +1,13 @@
 //! The changes to files that a plan comes to.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-
-use super::component::{self, ComponentFiles};
 use super::{placement, stream};
 use crate::change::Addition;
-use crate::error::{Error, Result};
-use crate::input::{Input, Tree, read};
+use crate::error::Result;
+use crate::input::{Input, Tree};
 use crate::k8s::Install;
-use crate::kustomize::FILE_NAMES;
 use crate::proof::Proved;
 use crate::source::Source;
 use crate::yaml::{self, Encoding};
@@ -55,40 +51,6 @@ pub fn in_place(
     }
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(changes)
-}
-
-/// The changes that put a Component into `directory`, in place of one generated earlier.
-pub fn component(directory: &Path, files: ComponentFiles) -> Result<Vec<FileChange>> {
-    let index = directory.join(FILE_NAMES[0]);
-    let parse =
-        |path: &Path| read::file(path).map(|text| Source::parse(path.display().to_string(), text));
-    let earlier = if index.exists() { Some(parse(&index)??) } else { None };
-    let earlier = earlier.filter(|source| source.stream.text().starts_with(component::HEADER));
-    let roots = earlier.iter().flat_map(|source| source.stream.roots());
-    let own: IndexSet<_> = roots.flat_map(component::listed).collect();
-    let foreign = |name: &&str| {
-        directory.join(name).exists()
-            && !own.contains(*name)
-            && (earlier.is_none() || *name != FILE_NAMES[0])
-    };
-    if let Some(name) = files.keys().map(String::as_str).chain(FILE_NAMES).find(foreign) {
-        return Err(Error::at(
-            directory.join(name).display(),
-            "certwire did not write this file, and will not replace it; choose another --output",
-        ));
-    }
-    let stale =
-        own.iter().filter(|name| !files.contains_key(**name) && directory.join(name).exists());
-    let stale: Vec<_> = stale.map(|name| (directory.join(name), None, false)).collect();
-    let new = files
-        .into_iter()
-        .map(|(name, file)| (directory.join(name), Some(file.text), file.holds_key));
-    let change = |(path, text, holds_key): (PathBuf, _, _)| {
-        // A file that no longer parses is replaced all the same.
-        let old = if path.is_file() { parse(&path)?.ok().map(Arc::new) } else { None };
-        Ok(FileChange { encoding: Encoding::UTF_8, ..FileChange::new(path, old, text, holds_key) })
-    };
-    stale.into_iter().chain(new).map(change).collect()
 }
 
 impl FileChange {

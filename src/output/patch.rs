@@ -30,6 +30,10 @@ impl Patch {
         } else if old.is_sequence() && new.is_sequence() {
             self.sequence(path, old, new);
         } else {
+            // A whole file would otherwise silently take the place of the vendor's next one.
+            if path.starts_with("/data/") && old.text().trim_end().contains('\n') {
+                self.push("test", path, Some(old));
+            }
             self.push("replace", path, Some(new));
         }
     }

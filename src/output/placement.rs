@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::file_name::{numbered, sibling, stem_for};
 use crate::change::{Addition, Difference};
+use crate::file_name::{file_stem, numbered, sibling};
 use crate::input::{Files, Input, Role, Tree};
 use crate::k8s::{Id, Install, Kind};
 use crate::kustomize::{Kustomization, LISTS};
@@ -51,6 +51,12 @@ pub fn place<'a>(
     relist(install, plan, &neighbours, &emptied);
     plan.settle(install);
     PlacedFiles { created, emptied }
+}
+
+/// The stem of the file that a new object belongs in.
+pub(super) fn stem_for(addition: &Addition, install: &Install) -> String {
+    let purpose = if addition.holds_key() { "secret" } else { "certificates" };
+    file_stem(&format!("{}-{purpose}", install[addition.beside].name))
 }
 
 /// Has kustomizations list each new file after its neighbour, and no longer list deleted ones.

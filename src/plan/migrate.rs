@@ -4,12 +4,13 @@ use super::cutover::live;
 use super::cutover::schedule::Schedule;
 use super::engine::wiring::Wiring;
 use super::provider::leaf::{self, Leaf};
+use super::repair::reissue;
 use super::steps::consumers::{self, Trust};
 use super::steps::rbac::{self, Earlier};
 use super::steps::{bootstrap, keys, mounts, old_secret, preflight, product, switches, trim};
 use crate::change::{Stage, Verb, annotate};
 use crate::config::RELOAD_ANNOTATION;
-use crate::diagnostic::{Attempt, Conclusion};
+use crate::diagnostic::{Attempt, Conclusion, Obstacle};
 use crate::evidence::secrets::SERVICE_CA_ANNOTATIONS;
 use crate::k8s::pending::Pending;
 use crate::k8s::{Call, Consumer, Kind};
@@ -22,10 +23,16 @@ pub fn run(wiring: &mut Wiring, servers: &[&Server]) -> Attempt {
     let may_replace = provider.may_replace_certificates(wiring.config);
     preflight::check(wiring, servers, &consumers, may_replace)?;
     provider.check(wiring, servers)?;
-    if !provider.runs_in_cluster() || servers.iter().all(|server| server.is_cut_over()) {
+    if !provider.runs_in_cluster() {
+        take_steps_at_once(wiring, servers, &consumers)?;
+        live::describe_move_to_offline(wiring, servers);
+        return Ok(());
+    }
+    if servers.iter().all(|server| server.is_cut_over()) {
+        keeps_issuer_while_staged(wiring, servers)?;
         return take_steps_at_once(wiring, servers, &consumers);
     }
-    let schedule = Schedule::of(wiring.topology, servers);
+    let schedule = Schedule::of(wiring.topology, &wiring.environment.host, servers);
     if wiring.terms.stage == Stage::Last {
         match &schedule {
             Ok(schedule) => take_steps(wiring, servers, &consumers, schedule)?,
@@ -38,6 +45,19 @@ pub fn run(wiring: &mut Wiring, servers: &[&Server]) -> Attempt {
         live::describe_stage(wiring, servers, &schedule);
     }
     Ok(())
+}
+
+/// A move between issuers is staged only in files that are wired already, which these are not.
+fn keeps_issuer_while_staged(wiring: &Wiring, servers: &[&Server]) -> Attempt {
+    let wanted = wiring.config.issuer_ref.as_ref().filter(|_| wiring.terms.stage != Stage::Last);
+    let mut leaves = servers.iter().filter_map(|server| server.earlier);
+    match wanted.and_then(|wanted| leaves.find(|leaf| !reissue::names(leaf.issuer_ref(), wanted))) {
+        Some(leaf) => Err(Obstacle::new(
+            format!("`cutover` cannot stage the move of {leaf} to another issuer"),
+            "it moves in one step when `cutover` is not set",
+        )),
+        None => Ok(()),
+    }
 }
 
 fn take_steps_at_once(
@@ -69,7 +89,8 @@ fn take_steps(
         })?;
         wiring.try_at(Stage::First, |wiring| switches::turn_all_off(wiring, server))?;
     }
-    let mut leaves = leaf::all(wiring, servers)?;
+    let (mut leaves, stage) =
+        (leaf::all(wiring, servers)?, live::stage_to_record(wiring, servers[0].earlier));
     for leaf in &mut leaves {
         let is_served = serving(leaf.servers[0]) <= wiring.terms.stage;
         if old_secret::would_be_overwritten(topology, leaf) {
@@ -81,9 +102,10 @@ fn take_steps(
         if !is_served {
             old_secret::protect(wiring, leaf.servers[0]);
             let keys = old_secret::keys(topology, leaf);
-            leaf.progress = Pending::annotations(Some(&old_secret::record(topology, leaf, &keys)));
+            let record = old_secret::record(topology, leaf, &keys);
+            leaf.progress = Pending::annotations(Some(&Pending { stage, ..record }));
         } else if schedule.end() > wiring.terms.stage {
-            leaf.progress = Pending::annotations(Some(&Pending::default()));
+            leaf.progress = Pending::annotations(Some(&Pending { stage, ..Pending::default() }));
         }
     }
     for leaf in &leaves {

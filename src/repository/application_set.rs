@@ -80,7 +80,9 @@ fn directories(cluster: Cluster, set: &Item, settings: &Node) -> Result<Vec<Para
     let (excluding, including): (Vec<_>, Vec<_>) =
         entries.iter().partition(|entry| entry["exclude"].is_true());
     let matcher = |entry: &Node| {
-        let glob = GlobBuilder::new(entry["path"].text()).literal_separator(true).build();
+        // Argo CD uses Go's `path.Match`, for which `**` is one level.
+        let pattern = entry["path"].text().replace("**", "*");
+        let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
         glob.map(|glob| glob.compile_matcher()).map_err(|cause| Gap::Unsupported(cause.to_string()))
     };
     let excluded = excluding.into_iter().map(matcher).collect::<Result<Vec<_>, _>>()?;

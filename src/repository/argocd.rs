@@ -1,5 +1,7 @@
 //! What Argo CD makes of an Application's sources.
 
+use std::collections::HashSet;
+
 use globset::GlobBuilder;
 
 use super::cluster::{Cluster, Local};
@@ -15,6 +17,9 @@ use crate::input::{is_manifest, read};
 use crate::kustomize::{Image, join};
 use crate::source::Source;
 use crate::yaml::{Node, node};
+
+/// Argo CD passes over a file of a directory that has this text anywhere.
+pub const SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
 /// One part for each source. One that cannot be read is an omission, if another can.
 pub fn application(cluster: Cluster, definition: &Item, unit: &mut Unit) -> Result<Vec<Part>, Gap> {
@@ -76,7 +81,13 @@ impl Application<'_> {
             _ => {}
         }
         let has_kustomization = worktree.kustomization_file(&path).is_some();
-        if is("directory") {
+        // Argo CD drops a `directory` that sets nothing, and then looks at the files.
+        let is_set = |value: &Node| {
+            value.is_true()
+                || !value.text().is_empty()
+                || value.children().any(|it| it.children().next().is_some())
+        };
+        if source["directory"].children().any(is_set) {
             self.directory(&path, &source["directory"], unit)
         } else if has_kustomization && !is("helm") {
             let layer =
@@ -84,7 +95,7 @@ impl Application<'_> {
             let root = Some(root);
             Ok(Part::Kustomize(Kustomize { directory: path, root, layer, ..Kustomize::default() }))
         } else if is("helm") || worktree.is_file(&join(&path, "Chart.yaml")) {
-            self.helm(&source["helm"], Chart::Local { path, root }, unit)
+            self.helm(&source["helm"], Chart::Local { path, root, hidden: Vec::new() }, unit)
         } else {
             self.directory(&path, &node!({"recurse": is("plugin")}), unit)
         }
@@ -117,10 +128,15 @@ impl Application<'_> {
             unit.omissions.push(Gap::Unsupported("Jsonnet is not evaluated".into()));
         }
         let worktree = self.cluster.worktree;
+        let is_skipped = |file: &String| {
+            worktree.source(file).is_ok_and(|source| source.stream.text().contains(SKIP_MARKER))
+        };
         let files = worktree.manifests_below(directory).into_iter().filter(is_taken);
+        let (skipped, files): (Vec<_>, Vec<_>) = files.partition(is_skipped);
+        unit.passed_over.extend(skipped);
         let may_hold_objects =
             |file: &String| worktree.source(file).ok().is_none_or(|source| is_manifest(&source));
-        Ok(Part::Files(files.filter(may_hold_objects).collect()))
+        Ok(Part::Files(files.into_iter().filter(may_hold_objects).collect()))
     }
 
     fn helm(self, helm: &Node, chart: Chart, unit: &mut Unit) -> Result<Part, Gap> {
@@ -128,15 +144,7 @@ impl Application<'_> {
         let or = |field: &str, default: &str| {
             helm[field].as_str().filter(|text| !text.is_empty()).unwrap_or(default).to_owned()
         };
-        let mut values = Vec::new();
-        for file in helm["valueFiles"].strings() {
-            values.extend(match (self.file(&chart, file, is_optional)?, &chart) {
-                (Some(Local { root, path }), _) => {
-                    values_file(self.cluster, &root, &path, is_optional)?
-                }
-                (None, _) => Some(ValueSource::ChartFile { path: file.into(), is_optional }),
-            });
-        }
+        let mut values = self.value_files(helm, &chart, &unit.namespace)?;
         // `valuesObject` does not merge with `values`: it replaces them.
         values.push(ValueSource::Inline(if helm["valuesObject"].is_mapping() {
             helm["valuesObject"].clone()
@@ -173,6 +181,51 @@ impl Application<'_> {
         })))
     }
 
+    /// The files of `valueFiles`, in order. A pattern leaves out those that are listed by name.
+    fn value_files(
+        self,
+        helm: &Node,
+        chart: &Chart,
+        namespace: &str,
+    ) -> Result<Vec<ValueSource>, Gap> {
+        let is_optional = helm["ignoreMissingValueFiles"].is_true();
+        let is_pattern = |name: &str| name.contains(['*', '?', '[']);
+        let mut entries = Vec::new();
+        for name in helm["valueFiles"].strings().map(|name| self.with_environment(name, namespace))
+        {
+            let found = self.file(chart, &name, is_optional || is_pattern(&name))?;
+            // Argo CD has further variables, such as the commit, which only it knows.
+            if name.contains("$ARGOCD_")
+                || name.contains("${")
+                || (found.is_none() && is_pattern(&name))
+            {
+                return Err(Gap::Unsupported(format!("its file of values {name} cannot be found")));
+            }
+            entries.push((name, found));
+        }
+        let mut seen: HashSet<_> =
+            entries.iter().filter_map(|(_, file)| Some(file.as_ref()?.path.clone())).collect();
+        let mut values = Vec::new();
+        for (name, found) in entries {
+            match found {
+                None => values.push(ValueSource::ChartFile { path: name, is_optional }),
+                Some(Local { root, path }) if is_pattern(&name) => {
+                    let files = matching(&root, &path)?;
+                    if files.is_empty() && !is_optional {
+                        return Err(Gap::Failed(format!("no file of values matches {name}")));
+                    }
+                    for file in files.into_iter().filter(|file| seen.insert(file.clone())) {
+                        values.extend(values_file(self.cluster, &root, &file, false)?);
+                    }
+                }
+                Some(Local { root, path }) => {
+                    values.extend(values_file(self.cluster, &root, &path, is_optional)?)
+                }
+            }
+        }
+        Ok(values)
+    }
+
     /// Where a file of values is in this repository. `None` if it is in a remote chart.
     fn file(self, chart: &Chart, name: &str, is_optional: bool) -> Result<Option<Local>, Gap> {
         if name.contains("://") {
@@ -192,7 +245,7 @@ impl Application<'_> {
                 }
                 found => found.map(Some),
             },
-            (None, Chart::Local { path, root }) => {
+            (None, Chart::Local { path, root, .. }) => {
                 let path = name
                     .strip_prefix('/')
                     .map_or_else(|| join(path, name), |name| join(root, name));
@@ -209,6 +262,20 @@ impl Application<'_> {
             text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
         })
     }
+}
+
+/// The files of the repository at `root` that fit `pattern`, in order.
+fn matching(root: &str, pattern: &str) -> Result<Vec<String>, Gap> {
+    let inside = relative(pattern, root);
+    let glob = GlobBuilder::new(&inside).literal_separator(true).build();
+    let matcher = glob.map_err(|cause| Gap::Failed(cause.to_string()))?.compile_matcher();
+    let fixed: Vec<_> =
+        inside.split('/').take_while(|name| !name.contains(['*', '?', '['])).collect();
+    let start = Some(join(root, &fixed.join("/"))).filter(|start| stays_in(start, root));
+    let mut files = start.map(|start| read::all_files(&start)).unwrap_or_default();
+    files.retain(|file| matcher.is_match(relative(file, root)));
+    files.sort();
+    Ok(files)
 }
 
 /// A source's `kustomize` as the fields of a kustomization.

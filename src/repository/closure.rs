@@ -1,6 +1,6 @@
 //! Every file that kustomize reads to build a kustomization.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::paths::stays_in;
 use super::worktree::Worktree;
@@ -36,6 +36,8 @@ pub struct Closure {
     pub functions: BTreeSet<String>,
     /// Why it must not be built.
     pub refusal: Option<String>,
+    /// For each file and directory, the directory of the first kustomization that lists it.
+    listers: HashMap<String, String>,
 }
 
 impl Closure {
@@ -53,6 +55,14 @@ impl Closure {
             }
         }
         walk.closure
+    }
+
+    /// The directories of the kustomizations that lead to `file`, outermost first.
+    pub fn overlays_of(&self, file: &str) -> Vec<String> {
+        let above = std::iter::successors(self.listers.get(file), |path| self.listers.get(*path));
+        let mut all: Vec<_> = above.take(self.kustomizations.len()).cloned().collect();
+        all.reverse();
+        all
     }
 }
 
@@ -91,6 +101,7 @@ impl Walk<'_> {
             return self.remote(entry);
         }
         let path = join(directory, entry);
+        self.closure.listers.entry(path.clone()).or_insert_with(|| directory.into());
         if let Some(file) = self.worktree.kustomization_file(&path) {
             // kustomize takes a base from anywhere, so only a known repository is a bound.
             if self.admit(self.root.unwrap_or(&path), entry, &file) {

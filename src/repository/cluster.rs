@@ -12,14 +12,30 @@ use super::unit::Unit;
 use super::worktree::Worktree;
 use crate::input::read;
 use crate::kustomize::{is_within, join};
-use crate::yaml::Node;
+use crate::yaml::{Node, node};
 
-/// Whether definitions may refer to the object.
+/// Whether definitions may refer to the object, or it shows how they are deployed.
 fn is_referable(node: &Node) -> bool {
-    is_flux_source(node)
-        || matches!(node["kind"].text(), "ConfigMap" | "Secret")
-        || (node["kind"].text(), node["metadata"]["name"].text())
-            == ("Deployment", "helm-controller")
+    match node["kind"].text() {
+        "ConfigMap" | "Secret" | "FluxInstance" => true,
+        "Deployment" => {
+            matches!(node["metadata"]["name"].text(), "helm-controller" | "kustomize-controller")
+        }
+        _ => is_flux_source(node),
+    }
+}
+
+/// The FluxInstance that `item` is or, as a release of the Flux Operator's chart, installs.
+pub fn flux_instance(item: &Item) -> Option<Item> {
+    let spec = match item.kind_name() {
+        "FluxInstance" => item.spec(),
+        _ => {
+            Some(&item.spec()["values"]["instance"]).filter(|it| it["distribution"].is_mapping())?
+        }
+    };
+    let instance =
+        node!({"kind": "FluxInstance", "metadata": {"name": "flux"}, "spec": spec.to_json()});
+    Some(item.with_node(instance))
 }
 
 /// The referable objects of all clusters.
@@ -38,12 +54,7 @@ impl Objects {
             if is_definition(&item.node) {
                 self.clusters.insert(unit.entry.clone());
             } else if is_referable(&item.node) {
-                let mut item = item.clone();
-                if item.namespace().is_empty() && !unit.namespace.is_empty() {
-                    let mut node = Node::clone(&item.node);
-                    node.entry("metadata").set("namespace", &*unit.namespace);
-                    item = item.with_node(node);
-                }
+                let item = item.in_namespace(&unit.namespace);
                 let key = (item.kind_name().into(), item.name().into());
                 self.built.entry(key).or_default().push((unit.entry.clone(), item));
             }
@@ -54,7 +65,7 @@ impl Objects {
 /// What tells this repository from others that definitions name.
 #[derive(Default)]
 pub struct Identity {
-    /// Flux's sources as they are written. One is used if no build has it.
+    /// Flux's sources and instances, as they are written. One is used if no build has it.
     sources: Vec<Item>,
     /// The names of the Git remotes that some definition uses.
     own_names: HashSet<String>,

@@ -2,12 +2,13 @@
 //! so one is often deployed next to it.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::generated::RELEASE_ANNOTATION;
 use super::item::Item;
 use super::part::Part;
 use super::unit::Unit;
-use crate::k8s::{INJECT_CA_FROM, Kind};
+use crate::k8s::{INJECT_CA_FROM, Kind, cert_manager};
 use crate::yaml::Node;
 
 /// Moves what certwire generated for each release to that release, or drops it if `is_bare`.
@@ -49,6 +50,29 @@ pub fn attach(units: &mut [Unit], is_bare: bool) {
         while let Some(found) = referred_to(unit, candidates) {
             add(unit, found.clone());
         }
+    }
+}
+
+/// Gives each unit the Deployments of cert-manager in its cluster, and the ConfigMaps beside those.
+pub fn attach_cert_manager(units: &mut [Unit]) {
+    let mut found = HashMap::<_, Vec<Item>>::new();
+    for unit in units.iter() {
+        let is_program =
+            |item: &&Item| item.kind() == Kind::Deployment && cert_manager::is_part(&item.node);
+        let homes: HashSet<_> = unit.items.iter().filter(is_program).map(Item::namespace).collect();
+        let is_beside =
+            |item: &Item| item.kind() == Kind::ConfigMap && homes.contains(item.namespace());
+        let items = unit.items.iter().filter(|item| is_program(item) || is_beside(item));
+        let cluster = (unit.entry.clone(), unit.destination.clone());
+        found
+            .entry(cluster)
+            .or_default()
+            .extend(items.map(|item| item.in_namespace(&unit.namespace)));
+    }
+    let found: HashMap<_, Arc<[Item]>> =
+        found.into_iter().map(|(key, all)| (key, all.into())).collect();
+    for unit in units {
+        unit.cert_manager = Arc::clone(&found[&(unit.entry.clone(), unit.destination.clone())]);
     }
 }
 

@@ -80,6 +80,17 @@ impl<'a> Location<'a> {
     }
 }
 
+/// The cluster that a definition deploys to, unless that is the one which holds the definition.
+pub fn destination(definition: &Item) -> Option<String> {
+    let spec = definition.spec();
+    let named = ["server", "name"].iter().find_map(|key| spec["destination"][*key].as_str());
+    match named {
+        Some("https://kubernetes.default.svc" | "in-cluster") => None,
+        Some(other) => Some(other.into()),
+        None => spec.get("kubeConfig").map(crate::yaml::flow),
+    }
+}
+
 /// Whether it is a GitRepository, a HelmRepository or another of Flux's sources.
 pub fn is_flux_source(node: &Node) -> bool {
     node["apiVersion"].text().starts_with("source.toolkit.fluxcd.io/")

@@ -10,8 +10,8 @@ use super::cluster::{Cluster, Objects};
 use super::definition::Definition;
 use super::evaluate::{Mode, evaluate, resolve};
 use super::item::Item;
-use super::part::Part;
-use super::paths::ancestors;
+use super::part::{Chart, Part, Release};
+use super::paths::{Paths, ancestors};
 use super::survey::Survey;
 use super::unit::{Gap, Unit, UnitKind};
 use super::worktree::Worktree;
@@ -44,17 +44,26 @@ pub fn discover(survey: &Survey, worktree: &Worktree, mode: Mode) -> Vec<Unit> {
 
 /// The install in `directory` itself, if it has a kustomization or nothing but plain files.
 pub fn sole(survey: &Survey, worktree: &Worktree, mode: Mode, directory: &str) -> Option<Unit> {
-    let name = worktree.paths.shown(directory);
+    let (name, is_given) =
+        (worktree.paths.shown(directory), |path: &String| worktree.paths.holds(path));
     let mut unit = match worktree.kustomization_file(directory) {
         Some(_) => Unit::kustomization(name, directory),
-        None if survey.roots.is_empty() && survey.charts.is_empty() => {
-            let parts = vec![Part::Files(survey.plain.iter().cloned().collect())];
+        None if !survey
+            .roots
+            .iter()
+            .map(|root| &root.entry)
+            .chain(&survey.charts)
+            .any(is_given) =>
+        {
+            let parts = vec![Part::Files(
+                survey.plain.iter().filter(|file| is_given(file)).cloned().collect(),
+            )];
             Unit { parts, ..Unit::new(UnitKind::Folder, name, directory) }
         }
         None => return None,
     };
     evaluate(worktree, mode, &mut unit);
-    Some(unit)
+    Some(Unit { is_given: true, ..unit })
 }
 
 struct Walk<'a> {
@@ -136,7 +145,9 @@ impl<'a> Walk<'a> {
     fn is_left_out(&self, root: &Unit) -> bool {
         let mut above = ancestors(parent_dir(&root.entry))
             .filter_map(|above| self.worktree.kustomization_file(above));
-        above.any(|file| self.deployed.contains(&file)) && !self.is_claimed(root)
+        above.any(|file| self.deployed.contains(&file))
+            && !self.is_claimed(root)
+            && !self.worktree.paths.is_given(&root.entry)
     }
 
     fn exists(&self, file: &str) -> bool {
@@ -201,7 +212,9 @@ impl<'a> Walk<'a> {
     /// Walks from the entries that `is_wanted` accepts.
     fn start(&mut self, is_wanted: impl Fn(&Self, &Unit) -> bool, postponed: &HashSet<String>) {
         let mut pending = self.entries(postponed);
-        pending.retain(|entry| is_wanted(self, entry));
+        pending.retain(|entry| {
+            is_wanted(self, entry) && (self.deploys(entry) || is_given(&self.worktree.paths, entry))
+        });
         for entry in &mut pending {
             entry.id = self.unique(&entry.id);
             entry.uncertainty = self.survey.renamer(&self.own_files(entry)).map(|definition| {
@@ -262,7 +275,12 @@ impl<'a> Walk<'a> {
             builder.progress.expect(units.len());
         }
         units.par_iter_mut().with_max_len(1).for_each(|unit| {
-            evaluate(self.worktree, self.mode, unit);
+            // Outside the given paths, a chart matters only if it is cert-manager's.
+            let is_needless = |release: &Release| release.chart.name() != "cert-manager";
+            let is_spared =
+                unit.releases().any(is_needless) && !is_given(&self.worktree.paths, unit);
+            evaluate(self.worktree, if is_spared { Mode::Read } else { self.mode }, unit);
+            unit.is_given = is_given(&self.worktree.paths, unit);
             if let Some(builder) = self.mode.builder() {
                 builder.progress.finish(&unit.name);
             }
@@ -293,7 +311,7 @@ impl<'a> Walk<'a> {
         for child in &mut children {
             child.id = self.unique(&child.id);
         }
-        self.reached.extend(unit.files.iter().cloned());
+        self.reached.extend(unit.files.iter().chain(&unit.passed_over).cloned());
         self.deployed.extend(unit.files.iter().filter(|_| unit.parent.is_some()).cloned());
         self.units.push(unit);
         children
@@ -330,7 +348,10 @@ impl<'a> Walk<'a> {
         let mut units: Vec<_> =
             self.units.iter().filter(|unit| !is_superseded(unit)).cloned().collect();
         companions::attach(&mut units, matches!(self.mode, Mode::BuildBare(_)));
-        let is_unreleased = |chart: &&String| !self.reached.contains(&join(chart, "Chart.yaml"));
+        companions::attach_cert_manager(&mut units);
+        let is_unreleased = |chart: &&String| {
+            self.worktree.paths.holds(chart) && !self.reached.contains(&join(chart, "Chart.yaml"))
+        };
         let charts = self.survey.charts.iter().filter(is_unreleased);
         units.extend(charts.map(|chart| unreleased_chart(self.worktree, chart)));
         let mut uses = HashMap::new();
@@ -342,6 +363,18 @@ impl<'a> Walk<'a> {
         }
         units
     }
+}
+
+/// Whether the given paths hold some of `unit`, or a directory through which it is deployed.
+fn is_given(paths: &Paths, unit: &Unit) -> bool {
+    let charts = unit.releases().filter_map(|release| match &release.chart {
+        Chart::Local { path, .. } => Some(path),
+        Chart::Remote { .. } => None,
+    });
+    let defined = unit.definition.as_ref().and_then(Item::file);
+    let others = unit.files.iter().chain(&unit.environments).chain(charts).map(String::as_str);
+    paths.surrounding_repository().is_none()
+        || defined.into_iter().chain(others).any(|path| paths.holds(path))
 }
 
 /// The unit that `item` defines, unless that would go round in a circle.
@@ -364,5 +397,9 @@ pub fn unreleased(chart: &str) -> String {
 fn unreleased_chart(worktree: &Worktree, directory: &str) -> Unit {
     let name = worktree.paths.shown(directory);
     let help = unreleased("CHART");
-    Unit { gap: Some(Gap::Unsupported(help)), ..Unit::new(UnitKind::Chart, name, directory) }
+    Unit {
+        gap: Some(Gap::Unsupported(help)),
+        is_given: true,
+        ..Unit::new(UnitKind::Chart, name, directory)
+    }
 }

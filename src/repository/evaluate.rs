@@ -5,12 +5,14 @@ use std::collections::HashSet;
 use super::build::Builder;
 use super::cluster::Cluster;
 use super::definition::{Definition, is_definition};
+use super::generated::post_renderers;
 use super::item::Item;
 use super::kustomize::Kustomize;
 use super::part::{Chart, Part, Release};
 use super::unit::{Gap, Unit, UnitKind};
 use super::worktree::Worktree;
-use super::{application_set, argocd, flux, generated, unbuilt};
+use super::{application_set, argocd, flux, unbuilt};
+use crate::k8s::{Object, Origin, cert_manager};
 use crate::kustomize::{RENAMING_FIELDS, join};
 use crate::yaml::Node;
 use crate::{config, placeholder};
@@ -25,7 +27,7 @@ pub enum Mode<'a> {
 }
 
 impl<'a> Mode<'a> {
-    pub(super) fn builder(self) -> Option<&'a Builder<'a>> {
+    pub fn builder(self) -> Option<&'a Builder<'a>> {
         match self {
             Self::Read => None,
             Self::Build(builder) | Self::BuildBare(builder) => Some(builder),
@@ -74,7 +76,12 @@ pub fn evaluate(worktree: &Worktree, mode: Mode, unit: &mut Unit) {
     for (index, part) in unit.parts.clone().iter().enumerate() {
         let items = match part {
             Part::Kustomize(kustomize) => kustomization(worktree, mode, kustomize, unit),
-            Part::Files(files) => plain(worktree, mode, files, unit),
+            Part::Files(files) => {
+                if unit.definition.is_some() {
+                    unit.applied_settings.extend(with_settings(worktree, files, |_| true));
+                }
+                plain(worktree, mode, files, unit)
+            }
             Part::Helm(release) => helm(mode, release, unit),
         };
         match items {
@@ -104,7 +111,7 @@ fn plain(
 ) -> Result<Vec<Item>, Gap> {
     unit.files.extend(files.iter().cloned());
     let is_wanted = match mode {
-        Mode::Read => is_definition,
+        Mode::Read => |node: &Node| is_definition(node) || cert_manager::is_part(node),
         _ => |node: &Node| node["kind"].as_str().is_some() && !config::is_config(node),
     };
     let mut items = Vec::new();
@@ -132,7 +139,19 @@ fn kustomization(
     let mut top = part.top(worktree).map_err(Gap::Failed)?;
     let closure = part.closure(worktree, &top);
     unit.files.extend(closure.files.iter().cloned());
-    let builder = match mode {
+    let is_applied = |node: &Node| !Object::new(node, Origin::default()).is_local_config();
+    unit.applied_settings.extend(with_settings(worktree, &closure.resources, is_applied));
+    if part.artifact.is_some() {
+        let below = worktree.manifests_below(&part.directory).into_iter();
+        unit.passed_over.extend(below.filter(|file| part.hider(file).is_some()));
+    }
+    let placed = |mut item: Item| {
+        if is_definition(&item.node) {
+            item.overlays = closure.overlays_of(item.file().unwrap_or_default());
+        }
+        item
+    };
+    let (builder, stripped) = match mode {
         Mode::Read => {
             let is_given = |file: &String| worktree.paths.holds(file);
             if !closure.files.is_empty() && !closure.files.iter().any(is_given) {
@@ -148,22 +167,38 @@ fn kustomization(
             {
                 unit.omissions.insert(0, Gap::NeedsBuild);
             }
-            return Ok(definitions);
+            return Ok(definitions.into_iter().map(placed).collect());
         }
-        Mode::Build(builder) => builder,
-        Mode::BuildBare(builder) => {
-            part.strip_generated(worktree, &mut top);
-            builder
-        }
+        Mode::Build(builder) => (builder, None),
+        Mode::BuildBare(builder) => (builder, part.strip_generated(worktree, &mut top)?),
     };
-    if let Some(refusal) = closure.refusal {
+    let worktree = stripped.as_ref().unwrap_or(worktree);
+    let built = part.closure(worktree, &top);
+    let hidden = built.files.iter().find_map(|file| {
+        Some(format!("{} hides {} from Flux", part.hider(file)?, worktree.paths.shown(file)))
+    });
+    if let Some(refusal) = built.refusal.clone().or(hidden) {
         return Err(Gap::Failed(refusal));
     }
-    unit.is_random |= closure.uses_helm;
-    unit.functions.extend(closure.functions.iter().cloned().map(Some));
-    let items =
-        builder.kustomize(worktree, &part.directory, &top, &closure).map_err(Gap::Failed)?;
-    items.into_iter().map(|item| part.variables.apply(item).map_err(Gap::Failed)).collect()
+    unit.is_random |= built.uses_helm;
+    unit.functions.extend(built.functions.iter().cloned().map(Some));
+    let items = builder.kustomize(worktree, &part.directory, &top, &built).map_err(Gap::Failed)?;
+    let items = items.into_iter().filter(|item| !config::is_config(&item.node));
+    items.map(|item| part.variables.apply(item).map(placed).map_err(Gap::Failed)).collect()
+}
+
+/// Those of `files` that have a `Certwire` object which `is_applied`.
+fn with_settings<'f>(
+    worktree: &Worktree,
+    files: impl IntoIterator<Item = &'f String>,
+    is_applied: impl Fn(&Node) -> bool,
+) -> Vec<String> {
+    let has_one = |file: &&String| {
+        worktree.source(file).is_ok_and(|source| {
+            source.stream.roots().any(|root| config::is_config(root) && is_applied(root))
+        })
+    };
+    files.into_iter().filter(has_one).cloned().collect()
 }
 
 fn helm(mode: Mode, release: &Release, unit: &mut Unit) -> Result<Vec<Item>, Gap> {
@@ -186,12 +221,15 @@ pub fn release_items(mode: Mode, release: &Release) -> Result<Vec<Item>, Gap> {
     let builder = mode.builder().ok_or(Gap::NeedsBuild)?;
     let mut items = builder.helm(release).map_err(Gap::Failed)?;
     for renderer in &release.post_renderers {
-        if matches!(mode, Mode::Build(_)) || !generated::is_post_renderer(renderer) {
-            let (seen, unseen): (Vec<_>, _) =
-                items.into_iter().partition(|item| release.post_renders(item));
-            items = unseen;
-            items.extend(builder.post_render(&renderer["kustomize"], &seen).map_err(Gap::Failed)?);
-        }
+        let renderer = match mode {
+            Mode::BuildBare(_) => post_renderers::users_part(renderer),
+            _ => Some(renderer.clone()),
+        };
+        let Some(renderer) = renderer else { continue };
+        let (seen, unseen): (Vec<_>, _) =
+            items.into_iter().partition(|item| release.post_renders(item));
+        items = unseen;
+        items.extend(builder.post_render(&renderer["kustomize"], &seen).map_err(Gap::Failed)?);
     }
     Ok(items)
 }

@@ -18,6 +18,12 @@ pub struct Item {
     pub part: Option<usize>,
     /// It was read without a build, and a build may change it.
     pub may_be_patched: bool,
+    /// The `${…}` in it whose values come from outside the repository.
+    pub unknowns: Vec<String>,
+    /// For a definition, the directories of the kustomizations that lead to it, outermost first.
+    pub overlays: Vec<String>,
+    /// It was read from a part that certwire generated, and is not in the build.
+    pub is_read_back: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -59,11 +65,24 @@ impl Item {
             provenance,
             part: Some(0),
             may_be_patched: false,
+            unknowns: Vec::new(),
+            overlays: Vec::new(),
+            is_read_back: false,
         }
     }
 
     pub fn with_node(&self, node: Node) -> Self {
         Self { node: Arc::new(node), ..self.clone() }
+    }
+
+    /// The same object, in `namespace` if it names none.
+    pub fn in_namespace(&self, namespace: &str) -> Self {
+        if namespace.is_empty() || !self.namespace().is_empty() {
+            return self.clone();
+        }
+        let mut node = Node::clone(&self.node);
+        node.entry("metadata").set("namespace", namespace);
+        self.with_node(node)
     }
 
     pub fn kind(&self) -> Kind {

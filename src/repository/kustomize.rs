@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use ignore::gitignore::GitignoreBuilder;
-
 use super::closure::Closure;
+use super::flux::{Artifact, Variables};
+use super::generated::{Component, HEADER, is_patch, is_release_patch, replace_entries};
 use super::paths::{ancestors, relative};
-use super::substitute::Variables;
+use super::values;
 use super::worktree::Worktree;
-use super::{generated, values};
 use crate::input::is_manifest;
-use crate::kustomize::{is_within, join};
+use crate::kustomize::join;
 use crate::path::parent_dir;
 use crate::yaml::{Node, node};
 
@@ -22,6 +21,8 @@ pub struct Kustomize {
     /// The host's settings, as fields of a kustomization.
     pub layer: Node,
     pub variables: Variables,
+    /// What Flux sees of the repository, if Flux builds it.
+    pub artifact: Option<Artifact>,
 }
 
 impl Kustomize {
@@ -46,18 +47,49 @@ impl Kustomize {
         Ok(top)
     }
 
-    /// Takes what certwire generated for this build out of `top`, and says whether there was any.
-    pub fn strip_generated(&self, worktree: &Worktree, top: &mut Node) -> bool {
-        let mut found = false;
-        let mut strip = |field: &str, is_generated: &dyn Fn(&Node) -> bool| {
-            if top[field].items().iter().any(is_generated) {
-                top.entry(field).items_mut().retain(|entry| !is_generated(entry));
-                found = true;
+    /// The Components with this `header` that `top` lists, each with its entry.
+    fn components<'w>(
+        &self,
+        worktree: &'w Worktree,
+        top: &Node,
+        header: &'static str,
+    ) -> Vec<(Node, Component<'w>)> {
+        let each = top["components"].items().iter().map(|entry| {
+            (entry.clone(), Component::new(worktree, join(&self.directory, entry.text()), header))
+        });
+        each.filter(|(_, component)| component.exists()).collect()
+    }
+
+    /// Whether `top` has a Component or patches that certwire generated for this build.
+    pub fn has_generated(&self, worktree: &Worktree, top: &Node) -> bool {
+        top["patches"].items().iter().any(is_patch)
+            || !self.components(worktree, top, HEADER).is_empty()
+    }
+
+    /// Takes what certwire generated out of `top`. If the user has added to a Component, that
+    /// stays, and the files to build it from are returned.
+    pub fn strip_generated(
+        &self,
+        worktree: &Worktree,
+        top: &mut Node,
+    ) -> crate::error::Result<Option<Worktree>> {
+        replace_entries(top, "patches", |entry| is_patch(entry) || is_release_patch(entry), &[]);
+        let mut stripped = None;
+        for (entry, component) in self.components(worktree, top, HEADER) {
+            let (files, is_used) = component.withdrawn()?;
+            if !is_used {
+                replace_entries(top, "components", |other| *other == entry, &[]);
+                continue;
             }
-        };
-        strip("components", &|entry| generated::is_component(worktree, &self.directory, entry));
-        strip("patches", &generated::is_patch);
-        found
+            let draft = stripped.get_or_insert_with(|| worktree.clone());
+            files.into_iter().try_for_each(|(file, text)| draft.write(&file, text))?;
+        }
+        Ok(stripped)
+    }
+
+    /// What keeps Flux from seeing `file`.
+    pub fn hider(&self, file: &str) -> Option<&'static str> {
+        self.artifact.as_ref()?.hider(file)
     }
 
     pub fn closure(&self, worktree: &Worktree, top: &Node) -> Closure {
@@ -68,20 +100,9 @@ impl Kustomize {
     /// What Flux lists for a directory with no kustomization: every YAML file below it, but a
     /// directory that has a kustomization in place of its files.
     fn scan(&self, worktree: &Worktree) -> Vec<String> {
-        let root = self.root.as_deref().unwrap_or(&self.directory);
         let mut resources = BTreeSet::new();
-        let mut ignores = std::collections::HashMap::new();
         for file in worktree.manifests_below(&self.directory) {
-            let above = || ancestors(parent_dir(&file));
-            let is_ignored = above().take_while(|above| is_within(above, root)).any(|above| {
-                let patterns = ignores.entry(above.to_owned()).or_insert_with(|| {
-                    let mut patterns = GitignoreBuilder::new(above);
-                    patterns.add(join(above, ".sourceignore"));
-                    patterns.build().ok()
-                });
-                patterns.iter().any(|all| all.matched_path_or_any_parents(&file, false).is_ignore())
-            });
-            let base = above()
+            let base = ancestors(parent_dir(&file))
                 .take_while(|above| *above != self.directory)
                 .filter(|above| worktree.kustomization_file(above).is_some())
                 .last();
@@ -90,7 +111,7 @@ impl Kustomize {
                 !file.ends_with(".json")
                     && worktree.source(&file).ok().is_none_or(|source| is_manifest(&source))
             };
-            if !is_ignored && (base.is_some() || is_listed()) {
+            if self.hider(&file).is_none() && (base.is_some() || is_listed()) {
                 resources.insert(relative(base.unwrap_or(&file), &self.directory));
             }
         }

@@ -39,11 +39,37 @@ pub struct Release {
     pub post_renderers: Vec<Node>,
     /// Why post-renderers do not see the chart's hooks.
     pub hides_hooks: Option<String>,
+    /// Why Helm cannot be told to apply its upgrades server-side.
+    pub client_side: Option<String>,
+    /// The repository shows which helm-controller deploys it.
+    pub knows_controller: bool,
+    /// The `${…}` in its values that come from outside the repository.
+    pub unknowns: Vec<String>,
+    pub variant: Variant,
     /// Other releases use the same chart, so it is worth fetching once.
     pub shares_chart: bool,
 }
 
+/// How the stand-in for a value starts that `valuesFrom` takes from outside the repository.
+pub const UNKNOWN_VALUE: &str = "${UNKNOWN_";
+
+/// One of the ways in which a release may be built on a cluster.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Variant {
+    /// A first install, in which each unknown value has its default.
+    #[default]
+    Install,
+    /// The second revision, in which `lookup` finds the objects of the first.
+    Upgrade,
+    /// A first install in which this one of the `unknowns` has another value.
+    Otherwise(String),
+}
+
 impl Release {
+    pub fn variant(&self, variant: Variant) -> Self {
+        Self { variant, ..self.clone() }
+    }
+
     /// Whether post-renderers see one of its objects. Helm installs `crds/` without them.
     pub fn post_renders(&self, item: &Item) -> bool {
         let is_hidden_hook =
@@ -56,19 +82,26 @@ impl Release {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Chart {
-    /// A directory or an archive, and the top of the repository that holds it.
-    Local { path: String, root: String },
+    /// A directory or an archive, the top of the repository that holds it, and those of its files
+    /// that the host does not see.
+    Local { path: String, root: String, hidden: Vec<String> },
     /// `repository` is empty if `name` is an `oci://` reference.
     Remote { repository: String, name: String, version: String, plain_http: bool },
 }
 
 impl Default for Chart {
     fn default() -> Self {
-        Self::Local { path: String::new(), root: String::new() }
+        Self::Local { path: String::new(), root: String::new(), hidden: Vec::new() }
     }
 }
 
 impl Chart {
+    /// The last element of its path or name.
+    pub fn name(&self) -> &str {
+        let (Self::Local { path: name, .. } | Self::Remote { name, .. }) = self;
+        name.rsplit('/').next().and_then(|name| name.split('@').next()).unwrap_or_default()
+    }
+
     /// The chart `name` in an HTTP or OCI repository.
     pub fn remote(url: &str, name: &str, version: &str, plain_http: bool) -> Self {
         let (repository, name) = match (url.starts_with("oci://"), name) {

@@ -59,6 +59,17 @@ impl Paths {
         self.given.iter().any(|given| is_within(path, given))
     }
 
+    /// Whether `path` itself was given.
+    pub fn is_given(&self, path: &str) -> bool {
+        self.given.iter().any(|given| given == path)
+    }
+
+    /// The top of the Git repository, if only some of its directories were given.
+    pub fn surrounding_repository(&self) -> Option<&str> {
+        let are_directories = self.given.iter().all(|path| Path::new(path).is_dir());
+        self.git_root.as_deref().filter(|root| are_directories && !self.holds(root))
+    }
+
     /// Whether a write to `path` stays in the given directories, once links are followed.
     pub fn may_write(&self, path: &str) -> bool {
         !Path::new(path).is_symlink() && self.directories().any(|given| stays_in(path, given))
@@ -90,9 +101,9 @@ pub fn relative(path: &str, directory: &str) -> String {
     if text.is_empty() { ".".into() } else { text }
 }
 
-/// Whether `path`, which need not exist, is in `directory` once links are followed.
+/// Whether `path` is in `directory` once links are followed. Neither need exist yet.
 pub fn stays_in(path: &str, directory: &str) -> bool {
-    let real = ancestors(path).find_map(|path| Path::new(path).canonicalize().ok());
-    let top = Path::new(directory).canonicalize().ok();
-    is_within(path, directory) && real.zip(top).is_some_and(|(real, top)| real.starts_with(top))
+    let real = |path| upwards(path).find_map(|path| Path::new(path).canonicalize().ok());
+    is_within(path, directory)
+        && real(path).zip(real(directory)).is_some_and(|(real, top)| real.starts_with(top))
 }

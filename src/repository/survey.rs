@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::cluster::{Cluster, Identity, Objects};
+use super::cluster::{Cluster, Identity, Objects, flux_instance};
 use super::definition::{Definition, Location, is_definition, is_flux_source};
 use super::evaluate::{Mode, evaluate, resolve};
 use super::item::Item;
@@ -71,7 +71,9 @@ impl Survey {
             each.flat_map(Result::unwrap_or_default).collect()
         };
         let (definitions, configurations) = (read(is_definition), read(config::is_config));
-        let sources = read(is_flux_source);
+        let mut sources = read(is_flux_source);
+        let instances = read(|node| node["kind"].text() == "FluxInstance");
+        sources.extend(definitions.iter().chain(&instances).filter_map(flux_instance));
         manifests.retain(|file| {
             let source = worktree.source(file);
             !source.is_ok_and(|source| {
@@ -85,6 +87,12 @@ impl Survey {
         let named: HashSet<_> = named.map(|(source, _)| absolute(&source.name)).collect();
         let plain =
             manifests.iter().filter(|file| named.contains(*file) || !is_in(&directories, file));
+        let defining: HashSet<_> =
+            definitions.iter().filter_map(Item::file).map(String::from).collect();
+        // Outside the given paths, only what deploys something counts.
+        let deploying: BTreeSet<_> =
+            defining.iter().map(|file| parent_dir(file).to_owned()).collect();
+        let plain = plain.filter(|file| worktree.paths.holds(file) || is_in(&deploying, file));
         let git_sources = sources.iter().filter(|source| source.kind_name() == "GitRepository");
         let urls: Vec<_> = (git_sources.map(|source| source.spec()["url"].text()))
             .chain(definitions.iter().flat_map(Location::all).map(Location::url))
@@ -98,7 +106,7 @@ impl Survey {
             manifests,
             charts,
             configurations,
-            defining: definitions.iter().filter_map(Item::file).map(String::from).collect(),
+            defining,
             claims: HashMap::new(),
             renamers: (definitions.iter().flat_map(renamers))
                 .chain(input.faulty_names().filter_map(unreadable_renamer))
@@ -164,7 +172,9 @@ fn roots(worktree: &Worktree, kustomizations: &BTreeSet<String>) -> Vec<Unit> {
         let has_workload = |file: &String| {
             Item::read(worktree, file, is_workload).is_ok_and(|found| !found.is_empty())
         };
-        disabled.contains(&unit.entry) && !unit.files.iter().any(has_workload)
+        disabled.contains(&unit.entry)
+            && !worktree.paths.is_given(&unit.entry)
+            && !unit.files.iter().any(has_workload)
     };
     let unlisted = directories.into_iter().filter(|directory| !listed.contains(*directory));
     unlisted.map(root).filter(|unit| !is_spare_part(unit)).collect()

@@ -1,12 +1,14 @@
 //! One install, as the repository defines it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::definition::Definition;
+use super::definition::{Definition, destination};
 use super::item::Item;
 use super::kustomize::Kustomize;
-use super::part::Part;
+use super::part::{Part, Release};
 use crate::error::Error;
+use crate::k8s::cert_manager;
 use crate::path::parent_dir;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +65,19 @@ pub struct Unit {
     pub files: BTreeSet<String>,
     /// The files that hold what certwire generated beside a HelmRelease.
     pub beside: BTreeSet<String>,
-    /// Its objects. Without a build, only the definitions among them.
+    /// The files in its directory that its host does not apply.
+    pub passed_over: BTreeSet<String>,
+    /// The files with a `Certwire` object that its host would try to apply.
+    pub applied_settings: BTreeSet<String>,
+    /// The directories through which it is deployed, outermost first.
+    pub environments: Vec<String>,
+    /// The cluster that it goes to, or empty for the one that its entry stands for.
+    pub destination: String,
+    /// Some of it lies in the given paths. Others are read only for what they do to such units.
+    pub is_given: bool,
+    /// The Deployments of cert-manager in its cluster, with their ConfigMaps.
+    pub cert_manager: Arc<[Item]>,
+    /// Its objects. Without a build, only the definitions and cert-manager's.
     pub items: Vec<Item>,
     /// The files whose `Certwire` object is run on the build. `None` runs the defaults.
     pub functions: BTreeSet<Option<String>>,
@@ -112,11 +126,17 @@ impl Unit {
         let inherited = self.uncertainty.clone().filter(|_| self.kind != UnitKind::Folder);
         let patched = || format!("{} may patch the names that it is deployed under", self.title());
         let child = Self::new(kind, name, &self.entry);
+        let mut environments = self.environments.clone();
+        environments.push(self.directory().into());
+        environments.extend(definition.overlays.iter().cloned());
+        environments.extend(definition.file().map(|file| parent_dir(file).into()));
         Some(Self {
             id: format!("{}\n{}", self.id, child.id),
             parent: Some(self.id.clone()),
             ancestors: self.ancestors.iter().cloned().chain([own]).collect(),
             definition: Some(definition.clone()),
+            environments,
+            destination: destination(definition).unwrap_or_else(|| self.destination.clone()),
             namespace: self.namespace.clone(),
             uncertainty: inherited.or_else(|| definition.may_be_patched.then(patched)),
             ..child
@@ -135,6 +155,22 @@ impl Unit {
 
     pub fn is(&self, definition: Definition) -> bool {
         self.kind == UnitKind::Defined(definition)
+    }
+
+    pub fn releases(&self) -> impl Iterator<Item = &Release> {
+        self.parts.iter().filter_map(Part::release)
+    }
+
+    /// Whether it installs cert-manager, or its CRDs. A chart of that name counts unbuilt too.
+    pub fn installs_cert_manager(&self) -> bool {
+        let is_named = |release: &Release| release.chart.name() == "cert-manager";
+        self.items.iter().any(|item| cert_manager::is_part(&item.node))
+            || (self.gap.is_some() && self.releases().any(is_named))
+    }
+
+    /// What tells its cluster from the others.
+    pub fn cluster(&self) -> (&str, &str) {
+        (&self.entry, &self.destination)
     }
 
     /// The directory that it is built from or, for a chart, in which it is defined.

@@ -139,7 +139,8 @@ impl<'a> Inquiry<'_, 'a> {
             return maker;
         }
         match (own_leaf, self.minted()) {
-            _ if pending.is_some() || self.has_old_mechanism(old) => old,
+            _ if self.has_old_mechanism(old) => old,
+            (_, minted) if pending.is_some() => minted.map_or(old, Maker::Offline),
             (Some(leaf), _) if self.lost_its_flags(leaf) => Maker::Unverified,
             (Some(leaf), _) if self.is_wired_to(leaf) => Maker::CertManager(Some(leaf)),
             (None, Some(minted)) => Maker::Offline(minted),
@@ -181,8 +182,7 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// Whether the vendor's objects have something that a render takes away.
     fn has_old_mechanism(&self, old: Maker) -> bool {
-        let is_export =
-            |secret: &Object| secret.annotation("cert-manager.io/certificate-name").is_some();
+        let is_export = |secret: &Object| secret.annotation(secret::ISSUED_FOR).is_some();
         let is_on = self.rotation.governing_switches().any(|switch| !switch.is_off);
         match old {
             Maker::Bootstrap | Maker::InitContainer(_) | Maker::ServiceCa | Maker::Unverified => {

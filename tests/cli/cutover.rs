@@ -215,13 +215,13 @@ fn a_stage_is_the_same_as_a_function_in_place_and_as_a_component() {
         component.pipe(&["overlay", "--output", "certs", &setting], &input);
         let text: String = component.files().into_values().collect();
         assert_eq!(text.contains("inject-ca-from"), stage == "2", "{text}");
-        assert!(text.contains("certwire.dev/cutover: pending") && !text.contains("$patch: delete"));
+        assert!(text.contains("certwire.dev/cutover: stage-") && !text.contains("$patch: delete"));
     }
 }
 
 #[test]
 fn a_setting_that_cannot_work_is_refused() {
-    attempt(&base(), "cutover: 3").refuses(&["cutover: must be 1 or 2"]);
+    attempt(&base(), "cutover: 3").refuses(&["cutover: must be 0, 1 or 2"]);
     attempt(&base(), "cutover: 1, provider: offline").refuses(&["cutover: needs cert-manager"]);
     attempt(&base(), "cutover: 1, keepCaBundle: true").refuses(&["give only one"]);
 }

@@ -36,6 +36,22 @@ pub fn releases() -> Workspace {
     workspace
 }
 
+/// Makes the ferry chart use the pair that the cluster has, where it would mint one at each upgrade.
+pub fn keep_ferrys_pair(workspace: &Workspace) {
+    let file = "charts/ferry/templates/webhook.yaml";
+    let lookup = r#"{{- $name := printf "%s-cert" .Release.Name }}
+{{- $live := (lookup "v1" "Secret" .Release.Namespace $name).data | default dict }}
+apiVersion: v1
+"#;
+    workspace.replace(file, "apiVersion: v1\n", lookup);
+    let kept = |key, new| format!("index $live {key:?} | default (b64enc {new})");
+    workspace.replace(file, "b64enc $pair.Cert", &kept("tls.crt", "$pair.Cert"));
+    workspace.replace(file, "b64enc $pair.Key", &kept("tls.key", "$pair.Key"));
+    workspace.replace(file, "b64enc $ca.Cert", &kept("ca.crt", "$ca.Cert"));
+    let ca = format!("data:\n  ca.crt: {{{{ {} }}}}\n", kept("ca.crt", "$ca.Cert"));
+    workspace.replace(file, "\ndata:\n", &format!("\n{ca}"));
+}
+
 fn library() -> Workspace {
     let workspace =
         Workspace::with(|path| path.starts_with("apps/library") && !path.contains("staging"));
@@ -120,7 +136,7 @@ fn clusters_that_share_a_release_each_get_their_own_names() {
 fn values_that_do_not_pass_check_give_way_to_post_renderers() {
     let workspace = releases();
     change_harbour(&workspace, "templates/certificate.yaml", ".svc", ".example.com");
-    workspace.render().says(&["helm-controller 1.5", "san-mismatch"]);
+    workspace.render().says(&["Flux 2.9", "san-mismatch"]);
     assert!(!workspace.read("releases/harbour.yaml").contains("certManager"));
     assert_eq!(Cluster::build(&workspace, "one").wired(), ["docks/ferry", "docks/harbour"]);
 }
@@ -193,6 +209,7 @@ fn values_that_cannot_be_read_keep_a_release_as_it_is() {
 #[test]
 fn a_cut_over_is_staged_with_post_renderers_and_stays_with_them() {
     let workspace = releases();
+    keep_ferrys_pair(&workspace);
     for stage in [1, 2] {
         let command = format!("render --in-place --build --set cutover={stage} .");
         workspace.certwire(&command).exits(0).says(&["wrote releases/ferry.yaml"]);

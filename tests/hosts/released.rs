@@ -33,10 +33,6 @@ fn components_and_post_renderers_are_made_anew_under_the_same_ca() {
                     }
                     lengthened.push(new["spec"]["secretName"].as_str().unwrap().to_owned());
                 }
-                // A leaf moves out of a Secret that the vendor asks its users to supply.
-                if old["spec"]["isCA"].is_null() && kind == "Certificate" {
-                    expected["spec"]["secretName"] = new["spec"]["secretName"].clone();
-                }
                 assert_eq!(*new, expected);
             }
         }
@@ -45,7 +41,7 @@ fn components_and_post_renderers_are_made_anew_under_the_same_ca() {
     lengthened.dedup();
     assert_eq!(
         lengthened,
-        ["ferry-ca", "ferry-tls", "library-test-ca", "library-test-tls", "post-ca", "post-tls"]
+        ["ferry-ca", "ferry-tls", "library-cert", "library-test-ca", "post-ca", "post-cert"]
     );
     assert!(messages.contains("Certificate ferry-tls now lasts ten years"), "{messages}");
 }

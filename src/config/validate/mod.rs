@@ -43,6 +43,11 @@ fn service(service: &ServiceSettings) -> Checked {
     let (namespace, name) = name.split_once('/').unwrap_or_default();
     require(is_name(namespace) && is_name(name), "name", "must be `namespace/name`")?;
     require(secret_name.as_deref().is_none_or(is_name), "secretName", "must be a Secret's name")?;
+    require(
+        service.ca_name.as_deref().is_none_or(is_name),
+        "caName",
+        "must be a Certificate's name",
+    )?;
     require(cert_file.is_some() == key_file.is_some(), "keyFile", BOTH_FILES)?;
     for (key, path) in [("certFile", cert_file), ("keyFile", key_file), ("caFile", ca_file)] {
         require(path.as_ref().is_none_or(|path| path.starts_with('/')), key, ABSOLUTE)?;
@@ -86,8 +91,8 @@ fn signer(config: &Config) -> Checked {
 }
 
 fn cutover(config: &Config) -> Checked {
-    let Some(stage) = config.cutover else { return Ok(()) };
-    require(matches!(stage, 1 | 2), "cutover", "must be 1 or 2; leave it out for the last stage")?;
+    let Some(stage @ 1..) = config.cutover else { return Ok(()) };
+    require(stage <= 2, "cutover", "must be 0, 1 or 2; leave it out for the last stage")?;
     let cause = "needs cert-manager; with `provider: offline`, use `keepCaBundle`";
     require(config.provider == Provider::CertManager, "cutover", cause)?;
     require(!config.keep_ca_bundle, "cutover", "takes the place of `keepCaBundle`; give only one")

@@ -4,7 +4,6 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use crate::evidence::lexicon::{self, says_cert_manager};
 use crate::input::read;
@@ -14,6 +13,9 @@ use crate::yaml::{self, Node};
 
 /// Subcharts of subcharts are read this deep.
 const MAX_DEPTH: usize = 3;
+
+/// Set on pods only so that they roll.
+const ROLL_ANNOTATION: &str = "certwire.dev/issued-by";
 
 /// One value of a chart, as `--set` would give it.
 #[derive(Clone, PartialEq)]
@@ -49,6 +51,8 @@ pub struct ValueCandidates {
     pub switches: Vec<ChartValue>,
     /// Those that may turn the chart's own certificates off.
     pub companions: Vec<ChartValue>,
+    /// Those that may annotate pods, and so make them roll.
+    pub pod_annotations: Vec<ChartValue>,
     /// The values that the release gives.
     given: Node,
     /// Switches that only a comment or a guess suggests. They are tried last.
@@ -58,7 +62,7 @@ pub struct ValueCandidates {
 impl ValueCandidates {
     pub fn of(builder: &Builder, release: &Release) -> Result<Self, String> {
         let mut all = Self { given: builder.values(release)?, ..Self::default() };
-        all.chart(builder, &builder.chart(release)?.path, &[])?;
+        all.chart(&builder.chart(release)?.path, &[])?;
         all.switches.sort_by_key(|setting| {
             let last = setting.path.last().map_or("", String::as_str);
             (!last.starts_with("enable") && !says_cert_manager(last), setting.path.len())
@@ -70,14 +74,9 @@ impl ValueCandidates {
     }
 
     /// `prefix` is the key of a subchart's values.
-    fn chart(&mut self, builder: &Builder, chart: &Path, prefix: &[String]) -> Result<(), String> {
+    fn chart(&mut self, chart: &Path, prefix: &[String]) -> Result<(), String> {
         let parse = |name: &str| Source::parse(name, read::file(&chart.join(name)).ok()?).ok();
-        let defaults = if chart.is_dir() {
-            parse("values.yaml").map(Into::into)
-        } else {
-            Some(builder.default_values(chart)?)
-        };
-        let defaults = defaults.map(|source: Arc<Source>| {
+        let defaults = parse("values.yaml").map(|source| {
             self.values(&source, source.first_document(), &mut prefix.to_vec());
             source.first_document().clone()
         });
@@ -97,7 +96,7 @@ impl ValueCandidates {
             let file = subchart.file_name().unwrap_or_default().to_string_lossy();
             let is_it = |name: &str| {
                 file.strip_prefix(name)
-                    .is_some_and(|rest| rest.is_empty() || is_archive_suffix(rest))
+                    .is_some_and(|rest| rest.is_empty() || is_version_suffix(rest))
             };
             let declared =
                 dependencies.iter().filter(|dependency| is_it(dependency["name"].text()));
@@ -107,7 +106,7 @@ impl ValueCandidates {
             keys.extend((keys.is_empty() && subchart.is_dir()).then_some(&*file));
             // cert-manager's own chart is full of the word, and is no server's switch.
             for key in keys.into_iter().filter(|_| !says_cert_manager(&file)) {
-                self.chart(builder, subchart, &[prefix, &[key.to_owned()]].concat())?;
+                self.chart(subchart, &[prefix, &[key.to_owned()]].concat())?;
             }
         }
         Ok(())
@@ -116,7 +115,10 @@ impl ValueCandidates {
     fn values(&mut self, source: &Source, mapping: &Node, path: &mut Vec<String>) {
         for (key, default) in mapping.entries() {
             path.push(key.into());
-            if default.is_mapping() {
+            if key.ends_with("odAnnotations") && (default.is_mapping() || default.is_null()) {
+                let path = [&path[..], &[ROLL_ANNOTATION.into()]].concat();
+                self.pod_annotations.push(ChartValue { path, value: "cert-manager".into() });
+            } else if default.is_mapping() {
                 self.values(source, default, path);
             } else {
                 let start = mapping.key_span(key).unwrap_or_default().start;
@@ -197,11 +199,10 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.len() <= "cert-manager".len() && says_cert_manager(word))
 }
 
-/// The end of `NAME-1.2.3.tgz`.
-fn is_archive_suffix(text: &str) -> bool {
+/// The end of `NAME-1.2.3`, the directory of a subchart that was packaged.
+fn is_version_suffix(text: &str) -> bool {
     let version = text.strip_prefix('-').map(|rest| rest.trim_start_matches('v'));
-    text.ends_with(".tgz")
-        && version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
+    version.is_some_and(|version| version.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// The comment above the key at `offset`, and the one on its line.

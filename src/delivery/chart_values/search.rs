@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::candidates::{ChartValue, ValueCandidates};
-use crate::delivery::proposal::ChangeRequest;
 use crate::delivery::readiness::{Distance, Readiness};
-use crate::repository::{Builder, Gap, Mode, Release, ValueSource, release_items};
+use crate::delivery::site::Site;
+use crate::delivery::variants;
+use crate::repository::{Builder, Mode, Release, ValueSource};
 use crate::yaml::node;
 
 /// The most builds of one release in a search.
@@ -17,15 +18,39 @@ const MAX_SEEDS: usize = 4;
 
 const DONE: Distance = Distance::Away { unwired: 0, faults: 0, pending: 0 };
 
-/// The fewest values that do it, or why the best that was tried does not.
-pub fn find(request: &ChangeRequest, release: &Release) -> Result<Vec<ChartValue>, String> {
-    let builder = request.repository.builder.as_ref().ok_or("they are found only by --build")?;
-    let ValueCandidates { mut switches, companions, .. } = ValueCandidates::of(builder, release)?;
+/// Values that move a chart to cert-manager, and the build that they give.
+pub struct Found {
+    pub values: Vec<ChartValue>,
+    pub after: Readiness,
+}
+
+/// The fewest values that do it, or why the best that was tried does not. `before` is the build
+/// without them.
+pub fn find(site: &Site, before: &Readiness, release: &Release) -> Result<Found, String> {
+    let builder = site.repository.builder.as_ref().ok_or("they are found only by --build")?;
+    let ValueCandidates { mut switches, companions, pod_annotations, .. } =
+        ValueCandidates::of(builder, release)?;
     switches.truncate(MAX_SWITCHES);
-    let mut search = ValueSearch { request, builder, release, builds: 0, best: None };
-    let start = request.goal.readiness.distance(&request.goal.readiness);
+    let is_overridden = |switch: &&ChartValue| {
+        let sets_it = |it: &ValueSource| matches!(it, ValueSource::Set { path, .. } if *path == switch.path.join("."));
+        site.helm_release().is_some() && release.values.iter().any(sets_it)
+    };
+    if let Some(switch) = switches.first().filter(is_overridden) {
+        return Err(format!("a `targetPath` in `valuesFrom` would win over {switch}"));
+    }
+    let mut search = ValueSearch { site, before, builder, release, builds: 0, best: None };
+    let values = switch_over(&mut search, &switches, &companions)?;
+    search.with_rollout(values, &pod_annotations)
+}
+
+fn switch_over(
+    search: &mut ValueSearch,
+    switches: &[ChartValue],
+    companions: &[ChartValue],
+) -> Result<Vec<ChartValue>, String> {
+    let start = search.before.distance(search.before);
     let mut seeds = Vec::new();
-    for switch in &switches {
+    for switch in switches {
         let set = vec![switch.clone()];
         let distance = search.distance(&set);
         if distance == DONE {
@@ -39,7 +64,7 @@ pub fn find(request: &ChangeRequest, release: &Release) -> Result<Vec<ChartValue
     // A release that already has its switch on may lack only the second value.
     seeds.extend(matches!(start, Distance::Away { unwired: 0, .. }).then_some((Vec::new(), start)));
     for (mut set, mut distance) in seeds {
-        let mut others: Vec<_> = companions.iter().chain(&switches).collect();
+        let mut others: Vec<_> = companions.iter().chain(switches).collect();
         others.sort_by_key(|other| Reverse(set.first().map(|seed| seed.nearness(other))));
         // One value may show its worth only after another, so the list is passed twice.
         for other in others.iter().chain(&others) {
@@ -55,7 +80,7 @@ pub fn find(request: &ChangeRequest, release: &Release) -> Result<Vec<ChartValue
             }
         }
     }
-    Err(match search.best.filter(|(distance, _)| *distance != start) {
+    Err(match search.best.take().filter(|(distance, _)| *distance != start) {
         Some((_, verdict)) => verdict,
         None => "it has none that turn cert-manager on".into(),
     })
@@ -66,7 +91,8 @@ pub fn list(values: &[ChartValue]) -> String {
 }
 
 struct ValueSearch<'a> {
-    request: &'a ChangeRequest<'a>,
+    site: &'a Site<'a>,
+    before: &'a Readiness,
     builder: &'a Builder<'a>,
     release: &'a Release,
     builds: usize,
@@ -80,7 +106,7 @@ impl ValueSearch<'_> {
         if self.builds > MAX_BUILDS {
             return Distance::Broken;
         }
-        let before = &self.request.goal.readiness;
+        let before = self.before;
         let readiness = self.build(values);
         let distance = readiness.as_ref().map_or(Distance::Broken, |built| built.distance(before));
         if self.best.as_ref().is_none_or(|(best, _)| distance < *best) {
@@ -92,16 +118,44 @@ impl ValueSearch<'_> {
     }
 
     fn build(&self, values: &[ChartValue]) -> Result<Readiness, String> {
-        let (ChangeRequest { repository, unit, part, .. }, builder) = (self.request, self.builder);
+        let (Site { repository, unit, part, .. }, builder) = (self.site, self.builder);
         let mut release = Release { shares_chart: true, ..self.release.clone() };
-        release.values.push(ValueSource::Inline(ChartValue::set_all(values, node!({}))));
+        // In Flux, a `targetPath` wins over the inline values that certwire can write.
+        let is_later = |it: &ValueSource| {
+            self.site.helm_release().is_some() && matches!(it, ValueSource::Set { .. })
+        };
+        let place = release.values.iter().position(is_later).unwrap_or(release.values.len());
+        release.values.insert(place, ValueSource::Inline(ChartValue::set_all(values, node!({}))));
         builder.progress.expect(1);
-        let built = release_items(Mode::BuildBare(builder), &release);
+        let items = variants::items(Mode::BuildBare(builder), unit, *part, &release);
         builder.progress.finish(&unit.name);
-        let mut items = built
-            .map_err(|gap| if let Gap::Failed(cause) = gap { cause } else { String::new() })?;
-        items.extend(unit.items.iter().filter(|item| item.part != Some(*part)).cloned());
-        Readiness::of_build(repository, unit, &items)
+        Readiness::of_build(repository, unit, &items?)
+    }
+
+    /// `values`, and those of `annotations` that make a server's pods roll if they would not.
+    fn with_rollout(
+        &self,
+        values: Vec<ChartValue>,
+        annotations: &[ChartValue],
+    ) -> Result<Found, String> {
+        let unrolled = |after: &Readiness| after.snapshot.unrolled(&self.before.snapshot).count();
+        let mut found = Found { after: self.build(&values)?, values };
+        let mut annotations = Vec::from_iter(annotations);
+        annotations
+            .sort_by_key(|it| Reverse(found.values.first().map(|switch| switch.nearness(it))));
+        for annotation in annotations.into_iter().take(MAX_SWITCHES) {
+            if unrolled(&found.after) == 0 {
+                break;
+            }
+            let values = [&found.values[..], std::slice::from_ref(annotation)].concat();
+            if let Ok(after) = self.build(&values)
+                && after.distance(self.before) == DONE
+                && unrolled(&after) < unrolled(&found.after)
+            {
+                found = Found { values, after };
+            }
+        }
+        Ok(found)
     }
 
     /// `values` without those that turn out to be needless.

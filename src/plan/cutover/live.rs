@@ -5,11 +5,22 @@ use time::Duration;
 use super::schedule::Schedule;
 use crate::change::Stage;
 use crate::diagnostic::{Attempt, Obstacle};
-use crate::k8s::{Call, Kind, secret};
+use crate::k8s::pending::Pending;
+use crate::k8s::{self, Call, Kind, secret};
 use crate::pki::Certificate;
 use crate::plan::engine::wiring::Wiring;
 use crate::plan::provider::leaf::Leaf;
 use crate::topology::{Maker, Server};
+
+/// The stage that the leaf `earlier` is at after this render. Files that are edited in place keep
+/// what a later stage did to them, while a generated part is made anew.
+pub fn stage_to_record(wiring: &Wiring, earlier: Option<k8s::Certificate>) -> Option<u8> {
+    let stage = wiring.terms.stage.number();
+    match earlier.filter(|leaf| !leaf.object.is_read_back).and_then(Pending::of) {
+        Some(pending) => pending.stage.and(pending.stage.max(stage)),
+        None => stage,
+    }
+}
 
 /// Says what to wait for after this stage, and what to commit then.
 pub fn describe_stage(wiring: &mut Wiring, servers: &[&Server], schedule: &Schedule) {
@@ -49,7 +60,8 @@ pub fn describe_stage(wiring: &mut Wiring, servers: &[&Server], schedule: &Sched
 fn warn_if_minted_anew(wiring: &mut Wiring, server: &Server) {
     let now = wiring.environment.now;
     let is_new = |old: &Certificate| (now - old.not_before).abs() < Duration::minutes(10);
-    if inline_certificate(server).as_ref().is_some_and(is_new) {
+    let is_unknown = wiring.environment.host.minted_secrets.is_none();
+    if is_unknown && inline_certificate(server).as_ref().is_some_and(is_new) {
         let name = server.endpoint.qualified_name();
         let message = format!(
             "the inline certificate of {name} was made minutes ago, and the stages need the one \
@@ -63,17 +75,17 @@ fn warn_if_minted_anew(wiring: &mut Wiring, server: &Server) {
 /// Says whether the plain output can fail calls on a cluster that has not been through the stages.
 pub fn describe_one_step(wiring: &mut Wiring, servers: &[&Server], schedule: &Attempt<Schedule>) {
     let (topology, config) = (wiring.topology, wiring.config);
-    // A change to a vendor's object that was due earlier shows that a stage was skipped.
+    // A change to a vendor's object that was due after the recorded stage shows that one was skipped.
+    let reached = servers.iter().map(|server| server.pending()?.stage).min().flatten();
     let has_skipped = wiring.changes.actions().iter().any(|action| {
-        action.stage.is_some_and(|due| due < Stage::Last)
+        action.stage.is_some_and(|due| due.number() > reached)
             && !matches!(action.object.kind, Kind::Certificate | Kind::Issuer)
     });
     let is_prepared = servers.iter().all(|server| server.pending().is_some()) && !has_skipped;
     if is_prepared || config.keep_ca_bundle {
         return;
     }
-    let name = servers[0].endpoint.qualified_name();
-    let risk = format!("on a live cluster, applying this in one step can fail calls to {name}");
+    let risk = one_step_risk(servers[0]);
     if let Err(Obstacle { reason, .. }) = schedule {
         let help = "choose a time when calls may fail until its pods have rolled";
         return wiring.report.warn(format!("{risk}; {reason}"), help, None);
@@ -92,6 +104,27 @@ pub fn describe_one_step(wiring: &mut Wiring, servers: &[&Server], schedule: &At
         let help = "commit `cutover: 1`, then `cutover: 2`, then this";
         wiring.report.warn(format!("{risk}; `cutover` avoids that"), help, None);
     }
+}
+
+/// Warns that bundles which are written into the manifests lose the old CA before the pods do.
+pub fn describe_move_to_offline(wiring: &mut Wiring, servers: &[&Server]) {
+    let topology = wiring.topology;
+    let is_moved = |server: &&&Server| {
+        server.endpoint.is_called() && !matches!(server.maker, Maker::Offline(_))
+    };
+    let Some(server) = servers.iter().find(is_moved) else { return };
+    let is_pinned = topology.calls_to(server).all(|(_, call)| call.has_real_bundle());
+    let help = match is_pinned {
+        true if wiring.config.keep_ca_bundle => return,
+        true => "for the one release that cuts a live cluster over, set `keepCaBundle: true`",
+        false => "choose a time when calls may fail until its pods have the new pair",
+    };
+    wiring.report.warn(one_step_risk(server), help, None);
+}
+
+fn one_step_risk(server: &Server) -> String {
+    let name = server.endpoint.qualified_name();
+    format!("on a live cluster, applying this in one step can fail calls to {name}")
 }
 
 /// Warns that a revert alone will not bring the old pair back, since its Secret is overwritten.

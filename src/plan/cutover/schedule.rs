@@ -7,6 +7,7 @@ use crate::change::Stage::{self, First, Last, Second};
 use crate::diagnostic::{Attempt, Obstacle};
 use crate::k8s::Call;
 use crate::path::parent_dir;
+use crate::plan::host::Host;
 use crate::plan::provider::own_ca;
 use crate::topology::{Maker, Server, Topology};
 
@@ -31,7 +32,7 @@ impl Schedule {
         Self { issue: First, trust: First, unpin: First, serve: First, verify: First };
 
     /// The schedule of a group, or the reason why no order of steps keeps its calls working.
-    pub fn of(topology: &Topology, servers: &[&Server]) -> Attempt<Self> {
+    pub fn of(topology: &Topology, host: &Host, servers: &[&Server]) -> Attempt<Self> {
         if servers.iter().any(|server| server.ca_secret().is_some()) {
             return Self::under_same_ca(servers);
         }
@@ -42,6 +43,7 @@ impl Schedule {
             return Ok(staged);
         }
         verified.iter().try_for_each(|server| keeps_old_pair(topology, server))?;
+        verified.iter().try_for_each(|server| keeps_old_ca(topology, host, server))?;
         let any_call = |test: fn(&Call) -> bool| {
             verified.iter().any(|server| topology.calls_to(server).any(|(_, call)| test(call)))
         };
@@ -128,6 +130,26 @@ fn keeps_old_pair(topology: &Topology, server: &Server) -> Attempt {
     match changes.find(|change| directory.is_some_and(|directory| change.contains(directory))) {
         Some(change) => {
             Err(refusal(&format!("`{change}` stops its rotator and changes its files at once")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether the old CA stays in the live bundles, and stays the one that signed the pods' pair.
+fn keeps_old_ca(topology: &Topology, host: &Host, server: &Server) -> Attempt {
+    if let Some(cause) = host.cert_manager.replaces_bundles() {
+        let remedy = "have cainjector keep the old CA beside the new, as it does from 1.19".into();
+        return Err(Obstacle { remedy, ..refusal(&cause) });
+    }
+    if let Maker::Inline(secret) = server.maker
+        && host.minted_secrets.as_ref().is_some_and(|all| all.contains(secret.name))
+    {
+        return Err(refusal(&format!("its chart puts a new pair in {secret} at each upgrade")));
+    }
+    let has_bundle = topology.calls_to(server).any(|(_, call)| call.written_bundle().is_some());
+    match host.client_side.as_ref().filter(|_| has_bundle) {
+        Some(Obstacle { reason, remedy, .. }) => {
+            Err(Obstacle { remedy: remedy.clone(), ..refusal(reason) })
         }
         None => Ok(()),
     }

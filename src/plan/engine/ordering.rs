@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::k8s::cert_manager::CERTIFICATE_CRD;
 use crate::k8s::sync_order::{ARGO_HOOK, ARGO_WAVE, HELM_HOOK, HELM_WEIGHT};
 use crate::k8s::sync_order::{Phase, SyncStep, sync_steps};
 use crate::k8s::{Kind, Object};
@@ -12,7 +13,7 @@ use crate::topology::Topology;
 pub fn last_sync_step(topology: &Topology) -> Option<SyncStep> {
     let install = topology.install;
     // The install has cert-manager's CRDs, and an earlier wave would come before them.
-    if install.get(Kind::CustomResourceDefinition, "", "certificates.cert-manager.io").is_some() {
+    if install.get(Kind::CustomResourceDefinition, "", CERTIFICATE_CRD).is_some() {
         return None;
     }
     // What a render removes does not count, or a second render would give other waves.

@@ -32,13 +32,18 @@ pub fn emit(
 ) -> Attempt {
     let (identity, beside) = (node.clone(), wiring.report.subject);
     let new @ Object { kind, namespace, name, .. } = &Object::new(&identity, Origin::default());
-    if is_taken(wiring, *kind, namespace, name) || !wiring.changes.claim(*kind, namespace, name) {
+    let earlier = earlier(wiring, *kind, namespace, name).filter(|own| own.name == *name);
+    // `displaced` gives an object another name if a vendor's has taken its own.
+    let is_displaced = earlier.is_some() && *kind != Kind::Secret && wiring.has_servers;
+    if (!is_displaced && is_taken(wiring, *kind, namespace, name))
+        || !wiring.changes.claim(*kind, namespace, name)
+    {
         let other = wiring.install.get(*kind, namespace, name);
         let reason = format!("there already is a {} called {name}", new.kind_name());
         return Err(Obstacle::new(reason, "rename or remove that object")
             .citing(other.map(|other| Evidence::of(other, "it has that name"))));
     }
-    if let Some(earlier) = earlier(wiring, *kind, namespace, name).filter(|own| own.name == *name) {
+    if let Some(earlier) = earlier {
         wiring.edit(Verb::Edit, earlier, "brought up to date", because, |draft| {
             let fields = node.entries().filter(|(key, _)| *key != "metadata");
             fields.for_each(|(key, value)| draft.set(key, value.clone()));

@@ -79,6 +79,9 @@ pub fn plan(topology: &Topology, environment: &Environment, paths: &[OverlayPath
     planner.accounts.into_iter().for_each(|(index, account)| reports[index].account = account);
     let incomplete = !notices.is_empty() || reports.iter().any(|report| report.obstacle.is_some());
     notices.extend(scope::unused(topology).chain(unused_settings(topology)).chain(left_over));
+    if topology.config.has_not_begun() {
+        notices.push(Notice::info(None, "`cutover` is 0, so nothing is changed yet"));
+    }
     Outcome { plan, reports, notices, incomplete }
 }
 

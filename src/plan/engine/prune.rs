@@ -40,7 +40,11 @@ pub fn unreachable<'a>(
     let upgraded: HashMap<_, _> =
         moved.filter_map(|server| by_namespace(server.endpoint.service?)).collect();
     for leaf in unused_leaves(topology, plan) {
-        let freed = upgraded.get(leaf.object.namespace).filter(|_| is_free(leaf.object));
+        // A generated part has only what its install needs, in whatever namespace.
+        let anywhere = upgraded.values().min_by_key(|(task, service)| (*task, service.id));
+        let anywhere = anywhere.filter(|_| leaf.object.is_read_back);
+        let freed =
+            upgraded.get(leaf.object.namespace).or(anywhere).filter(|_| is_free(leaf.object));
         pruned.extend(freed.map(|&freed| (leaf.object.id, freed)));
     }
     pruner.issuers(&mut pruned);
@@ -65,7 +69,9 @@ pub fn unused_output(topology: &Topology, plan: &Plan) -> Vec<Notice> {
 fn unused_leaves<'a>(topology: &Topology<'a>, plan: &Plan) -> Vec<Certificate<'a>> {
     let facts = &topology.facts;
     let sources = facts.consumers.iter().filter_map(|consumer| facts.injection(consumer).source());
-    let served = topology.servers.iter().filter_map(|server| server.earlier);
+    let served = topology.servers.iter().filter_map(|server| {
+        server.earlier.filter(|leaf| !(leaf.object.is_read_back && server.endpoint.given().skip))
+    });
     let used: HashSet<_> = served.chain(sources).map(|leaf| leaf.object.id).collect();
     let mut unused: Vec<_> = topology.facts.issuance.certificates().collect();
     unused.retain(|leaf| {

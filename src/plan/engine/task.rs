@@ -8,7 +8,7 @@ use crate::k8s::{Consumer, Object};
 use crate::plan::overlay_paths::OverlayPath;
 use crate::plan::repair::{self, reissue};
 use crate::plan::steps::{bootstrap, metadata, scope};
-use crate::plan::{extra, migrate, provider};
+use crate::plan::{displaced, extra, migrate, provider};
 use crate::topology::{Maker, Server, Topology};
 
 pub enum Task<'t, 'a> {
@@ -19,6 +19,8 @@ pub enum Task<'t, 'a> {
     Scope(&'t Consumer<'a>),
     /// The objects of an earlier run, which get the user's labels.
     Stamp(Vec<&'a Object<'a>>),
+    /// The objects of an earlier run whose names a vendor's have taken.
+    Displaced(Vec<&'a Object<'a>>),
     OverlayPath(&'t OverlayPath),
 }
 
@@ -29,6 +31,10 @@ impl<'t, 'a> Task<'t, 'a> {
         extras: Vec<extra::Wanted<'a>>,
         paths: &'t [OverlayPath],
     ) -> Vec<Self> {
+        if topology.config.has_not_begun() {
+            return Vec::new();
+        }
+        let displaced = Some(topology.install.displaced()).filter(|all| !all.is_empty());
         let is_skipped = |server: &&Server| server.endpoint.given().skip;
         let groups = topology.groups().filter(|servers| !servers.iter().any(is_skipped));
         let stamped = Some(metadata::to_stamp(topology)).filter(|all| !all.is_empty());
@@ -36,6 +42,7 @@ impl<'t, 'a> Task<'t, 'a> {
             .chain(extras.into_iter().map(Self::Extra))
             .chain(scope::consumers(topology).map(Self::Scope))
             .chain(stamped.map(Self::Stamp))
+            .chain(displaced.map(Self::Displaced))
             .chain(paths.iter().map(Self::OverlayPath))
             .collect()
     }
@@ -61,6 +68,7 @@ impl<'t, 'a> Task<'t, 'a> {
             }
             Self::Scope(consumer) => Report::new(consumer.object.id, consumer.object.to_string()),
             Self::OverlayPath(path) => Report::new(path.object, path.place.clone()),
+            Self::Displaced(objects) => Report::new(objects[0].id, objects[0].to_string()),
             Self::Stamp(objects) => Report::new(objects[0].id, "objects of an earlier run".into()),
         }
     }
@@ -71,6 +79,10 @@ impl<'t, 'a> Task<'t, 'a> {
             Self::Extra(wanted) => extra::issue(wiring, wanted),
             Self::Stamp(objects) => {
                 metadata::stamp_earlier(wiring, objects);
+                Ok(())
+            }
+            Self::Displaced(objects) => {
+                displaced::rename(wiring, objects);
                 Ok(())
             }
             Self::OverlayPath(path) => path.rewrite(wiring),
@@ -88,6 +100,7 @@ impl<'t, 'a> Task<'t, 'a> {
 
 /// Repairs a group that is on cert-manager already, and moves any other.
 fn wire(wiring: &mut Wiring, servers: &[&Server]) -> Attempt {
+    servers.iter().try_for_each(|server| displaced::has_own_ca_secret(wiring, server))?;
     let config = wiring.config;
     let is_called = servers.iter().any(|server| server.endpoint.is_called());
     let mut deciding = servers

@@ -11,6 +11,7 @@ use crate::evidence::Facts;
 use crate::k8s::sync_order::SyncStep;
 use crate::k8s::{Consumer, Id, Install, Object, Workload, field};
 use crate::pki::mint::Authority;
+use crate::plan::host::Host;
 use crate::topology::{Server, Topology};
 use crate::yaml::Node;
 
@@ -21,6 +22,7 @@ pub struct Environment {
     pub authority: Option<Authority>,
     /// The output is saved, so the next run will see what this one mints.
     pub is_saved: bool,
+    pub host: Host,
 }
 
 /// What the planner has decided before the work on a task starts.

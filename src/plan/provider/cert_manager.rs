@@ -41,7 +41,12 @@ impl Provider for CertManager {
         private_key::check_settings(wiring, servers)?;
         servers.iter().try_for_each(|server| own_ca::check(server))?;
         one_issuer(wiring, servers)?;
-        servers.iter().try_for_each(|server| can_be_issued(wiring, server))?;
+        for server in servers {
+            can_be_issued(wiring, server)?;
+            let injects =
+                |consumer| wiring.environment.host.injects(consumer, server.endpoint.namespace);
+            wiring.topology.consumers_of(server).into_iter().try_for_each(injects)?;
+        }
         reissue::check(wiring, servers)
     }
 

@@ -74,18 +74,20 @@ fn private_issuer(wiring: &mut Wiring, leaves: &[Leaf]) -> Attempt<Signing> {
     let mut servers = leaves.iter().flat_map(|leaf| &leaf.servers);
     let ca_secret = servers.clone().find_map(|server| server.ca_secret());
     let adopted = servers.clone().find_map(|server| server.adopted_ca());
+    let ca_name = servers.clone().find_map(|server| server.endpoint.given().ca_name.as_deref());
     let is_usable = |leaf: &Certificate| {
         ca_secret.is_none_or(|name| name == issuance.root(*leaf).secret_name())
     };
     let Some(earlier) = servers.find_map(|server| server.earlier).filter(is_usable) else {
-        let name = format!("{}-selfsigned", first.stem);
+        let stem = ca_name.map_or(first.stem, stem_of_ca);
+        let name = format!("{stem}-selfsigned");
         let name = own::free_name(wiring, &[Kind::Issuer], first.namespace, name);
         let issuer =
             own::object(ISSUER, first.namespace, &name, node!({"spec": {"selfSigned": {}}}));
         own::emit(wiring, Verb::Emit, issuer, "", &first.because)?;
         let lifetimes = choose_lifetimes(wiring, leaves, Some(Lifetime::of_new_ca(wiring.config)));
-        let (owner, home) =
-            ((first.namespace, first.stem), ca_secret.map(|secret| (secret, adopted)));
+        let home = ca_secret.map(|secret| (secret, adopted));
+        let owner = (first.namespace, first.stem, ca_name);
         let ca = add_ca(wiring, owner, home, &issuer_ref(&name), &lifetimes, &first.because)?;
         return Ok(Signing { reference: issuer_ref(&ca), ca: Some(ca), lifetimes });
     };
@@ -147,19 +149,26 @@ pub fn issuer_ref(name: &str) -> Node {
     node!({"kind": "Issuer", "name": name})
 }
 
-/// Adds a CA and its Issuer, and returns the name of both. `home` is the Secret in which a server
-/// expects its CA, with the CA that the server made there if that is to be adopted.
-/// `leaves` are the results of [`lifetime::choose`].
+/// The Service that a private CA of this name was named after.
+fn stem_of_ca(name: &str) -> &str {
+    let name = name.trim_end_matches("-certwire");
+    name.strip_suffix("-ca").unwrap_or(name)
+}
+
+/// Adds a CA and its Issuer, and returns the name of both: `given`, or else one after `service`.
+/// `home` is the Secret in which a server expects its CA, with the CA that the server made there
+/// if that is to be adopted. `leaves` are the results of [`lifetime::choose`].
 pub fn add_ca(
     wiring: &mut Wiring,
-    (namespace, stem): (&str, &str),
+    (namespace, service, given): (&str, &str, Option<&str>),
     home: Option<(&str, Option<MadeCa>)>,
     self_signed: &Node,
     leaves: &[Option<Lifetime>],
     because: &Conclusion,
 ) -> Attempt<String> {
     let kinds = [Kind::Certificate, Kind::Issuer, Kind::Secret];
-    let name = own::free_name(wiring, &kinds, namespace, format!("{stem}-ca"));
+    let chosen = || own::free_name(wiring, &kinds, namespace, format!("{service}-ca"));
+    let (name, stem) = (given.map_or_else(chosen, String::from), given.map_or(service, stem_of_ca));
     let (secret, adopted) = home.unwrap_or((&name, None));
     let usual = Lifetime::above(Lifetime::SHORT.duration);
     let mut certificate = node!({"spec": {
@@ -194,8 +203,7 @@ pub fn follow_ca_settings(wiring: &mut Wiring, leaf: Certificate, server: &Serve
     if !(ca.is_own() && ca.is_ca()) || server.adopted_ca().is_some() {
         return;
     }
-    let stem = ca.object.name.trim_end_matches("-certwire").strip_suffix("-ca");
-    let stem = stem.unwrap_or(server.endpoint.name);
+    let stem = stem_of_ca(ca.object.name);
     wiring.edit(Verb::Edit, ca.object, "follows `ca`", &Conclusion::configured("ca"), |draft| {
         policy::apply_to_ca(config, (stem, ca.object.namespace), draft.entry("spec"))
     });

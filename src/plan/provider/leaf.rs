@@ -103,10 +103,14 @@ impl<'a> Leaf<'_, 'a> {
     /// Chooses a Secret that is named after the Certificate, and that nothing else uses.
     pub fn take_new_secret(&mut self, wiring: &Wiring) {
         let mut earlier = self.earlier.map(Certificate::secret_name);
-        earlier.take_if(|name| self.servers[0].pair.secret == Some(name));
+        let is_vendors =
+            |name| wiring.install.secret(self.namespace, name).is_some_and(|it| !it.is_own());
+        earlier.take_if(|name| self.servers[0].pair.secret == Some(name) || is_vendors(name));
+        // A kustomization above a generated part renames its Certificate, and not the Secret.
+        let is_read_back = self.earlier.is_some_and(|leaf| leaf.object.is_read_back);
+        let kept = earlier.filter(|name| is_read_back || name.starts_with(&self.name));
         let fresh = || own::free_name(wiring, &[Kind::Secret], self.namespace, self.name.clone());
-        self.secret =
-            earlier.filter(|name| name.starts_with(&self.name)).map_or_else(fresh, String::from);
+        self.secret = kept.map_or_else(fresh, String::from);
     }
 
     /// Fills in the names and usages that the leaf needs.
@@ -136,6 +140,12 @@ impl<'a> Leaf<'_, 'a> {
         let has_marker =
             self.earlier.is_some_and(|leaf| leaf.dns_names().any(|name| name == marker));
         names.extend(has_marker.then_some(marker));
+        if let Some(earlier) = self.earlier.filter(|leaf| leaf.object.is_read_back) {
+            // Someone may have added these by hand, or with a setting that is no longer given.
+            let written = earlier.dns_names().chain(earlier.ip_addresses());
+            names.extend(written.filter_map(|name| current_form(topology, &servers, name)));
+            self.usages.extend(earlier.has_usage("client auth").then_some(Usage::ClientAuth));
+        }
         let all: Vec<_> = names.iter().map(String::as_str).collect();
         if let Some(kept) = names::limited(topology, &servers, self.earlier, &all) {
             let domain = format!(".svc.{}", topology.config.cluster_domain);

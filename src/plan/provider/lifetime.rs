@@ -4,7 +4,6 @@
 //! on presenting the old leaf, and from its expiry every call fails while all looks Ready. So
 //! under the private CA, such a server gets a leaf that has years left whenever a pod starts.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use super::reloading;
@@ -21,7 +20,7 @@ use crate::yaml::Node;
 pub const FIELDS: [&str; 3] = ["duration", "renewBefore", "renewBeforePercentage"];
 const YEAR: Duration = Duration::from_hours(8760);
 /// With less than this left of its leaf, a pod that never reloads may live to see it expire.
-const SAFE_REMAINDER: Duration = YEAR.saturating_mul(5);
+pub const SAFE_REMAINDER: Duration = YEAR.saturating_mul(5);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Lifetime {
@@ -200,19 +199,6 @@ fn ask_for_restart(old: &Node, spec: &Node) -> Option<Notice> {
         "once cert-manager has issued the new leaf, restart the pods that use Secret {secret}"
     );
     Some(Notice::warning(None, message).with("help", help))
-}
-
-/// [`ask_for_restart`] for the objects of a Component or post-renderer, which is made anew each time.
-pub fn ask_for_restarts<'n>(
-    old: impl Iterator<Item = &'n Node>,
-    new: impl Iterator<Item = &'n Node>,
-) -> Vec<Notice> {
-    let identity = |object: &'n Node| {
-        let metadata = &object["metadata"];
-        [&object["kind"], &metadata["namespace"], &metadata["name"]].map(Node::text)
-    };
-    let old: HashMap<_, _> = old.map(|object| (identity(object), object)).collect();
-    new.filter_map(|new| ask_for_restart(old.get(&identity(new))?, &new["spec"])).collect()
 }
 
 /// Warns if one of `servers` may outlive its certificate, of which a pod starts with `left` or more.

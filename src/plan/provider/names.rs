@@ -41,7 +41,9 @@ pub fn common_name_for(
         !(name.is_empty() || is_marked(name) || config.certificate.common_name.is_some())
     });
     let kept = earlier.map(written).filter(|name| !is_marked(name));
-    let name = identity.or(configured_common_name(config, server)?).or(kept);
+    let (configured, is_given) =
+        (configured_common_name(config, server)?, config.certificate.common_name.is_some());
+    let name = identity.or(if is_given { configured } else { kept.or(configured) });
     Ok(name.unwrap_or_else(|| common_name(server.endpoint.name, MARK)))
 }
 

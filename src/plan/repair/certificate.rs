@@ -30,7 +30,7 @@ pub fn repair(wiring: &mut Wiring, leaf: Certificate, servers: &[&Server]) -> At
     }
     if let Some(inline) = topology.install.secret(leaf.object.namespace, name)
         && !secret::is_sops_encrypted(inline)
-        && inline.annotation("cert-manager.io/certificate-name").is_none()
+        && inline.annotation(crate::k8s::secret::ISSUED_FOR).is_none()
         && secret::keys(inline).all(|key| Part::of_issued_key(key).is_some())
         && !secret::is_empty(inline)
     {

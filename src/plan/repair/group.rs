@@ -27,6 +27,14 @@ pub fn run(wiring: &mut Wiring, servers: &[&Server]) -> Attempt {
         // The vendor's new release brings a Certificate of its own.
         let earlier = server.earlier.filter(|_| server.leaf().is_some_and(|leaf| !leaf.is_own()));
         wiring.changes.retire(earlier.map(|own| own.object), &server.made_by);
+        if earlier.is_some() {
+            let name = server.endpoint.qualified_name();
+            wiring.report.warn(
+                format!("the vendor now has a Certificate for {name}, which takes the place of certwire's"),
+                "its CA is another, so calls can fail until cainjector has added that to the bundles",
+                None,
+            );
+        }
         own_ca::settle(wiring, server);
     }
     for &leaf in &leaves {

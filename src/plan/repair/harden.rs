@@ -70,7 +70,9 @@ pub fn run(
             if let Some(issuer) = issuance.issuer(first) {
                 self_signed.set("name", issuer.name);
             }
-            let owner = (first.object.namespace, servers[0].endpoint.name);
+            let given =
+                servers.iter().find_map(|server| server.endpoint.given().ca_name.as_deref());
+            let owner = (first.object.namespace, servers[0].endpoint.name, given);
             let ca = certificates::add_ca(wiring, owner, None, &self_signed, &lifetimes, &because)?;
             (certificates::issuer_ref(&ca), ca)
         }

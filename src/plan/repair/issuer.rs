@@ -44,7 +44,10 @@ pub fn follow(
         let leaf = Leaf {
             secret: name.clone(),
             name,
-            progress: Pending::annotations(Some(&Pending::default())),
+            progress: Pending::annotations(Some(&Pending {
+                stage: live::stage_to_record(wiring, stand_in),
+                ..Pending::default()
+            })),
             ..leaf::all(wiring, servers)?.swap_remove(0)
         };
         let issuer = wiring.config.issuer_ref.as_ref();

@@ -6,7 +6,7 @@ use crate::k8s::{Call, Consumer, INJECT_CA_FROM, Kind};
 use crate::plan::engine::own;
 use crate::plan::engine::wiring::Wiring;
 use crate::plan::provider::leaf::fill;
-use crate::topology::{Maker, Server};
+use crate::topology::Server;
 use crate::yaml::Node;
 
 /// How consumers come by the CA.
@@ -56,14 +56,6 @@ pub fn trust(wiring: &mut Wiring, consumer: &Consumer, trust: &Trust) {
             draft.at_mut(&call.path).set("caBundle", bundle.as_str());
         }
     });
-    let is_renewal =
-        topology.servers_of(consumer).all(|server| matches!(server.maker, Maker::Offline(_)));
-    if !is_renewal
-        && !wiring.config.keep_ca_bundle
-        && consumer.calls.iter().any(|call| call.has_real_bundle())
-    {
-        warn_about_cut_over(wiring, consumer);
-    }
 }
 
 /// Corrects references that a rename or an unfilled placeholder has left behind.

@@ -1,7 +1,7 @@
 //! The labels and annotations that new objects get, beside certwire's own.
 
 use crate::change::{Verb, stamp};
-use crate::config::Existing;
+use crate::config::{Existing, Version};
 use crate::diagnostic::Conclusion;
 use crate::k8s::Object;
 use crate::plan::engine::wiring::Wiring;
@@ -26,7 +26,12 @@ const OWNERSHIP: [&str; 10] = [
 /// The labels of the Secret that the manifests ship for `server`, for the one that replaces it.
 pub fn carried_labels<'a>(server: &Server<'a>) -> Vec<(&'a str, &'a Node)> {
     let labels = server.pair.shipped.into_iter().flat_map(|old| old.labels().entries());
-    labels.filter(|(key, _)| !OWNERSHIP.iter().any(|start| key.starts_with(start))).collect()
+    let is_carried = |(key, value): &(&str, &Node)| {
+        // A version would make the Certificate stale at each release of the vendor's.
+        let is_version = key.ends_with("version") || Version::in_tag(value.text()).is_some();
+        !is_version && !OWNERSHIP.iter().any(|start| key.starts_with(start))
+    };
+    labels.filter(is_carried).collect()
 }
 
 /// The objects of an earlier run, if there is anything to set on them.

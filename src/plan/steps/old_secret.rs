@@ -13,6 +13,8 @@ use crate::plan::engine::wiring::Wiring;
 use crate::plan::provider::leaf::Leaf;
 use crate::topology::{Maker, Server, Topology};
 
+const HELM_POLICY: &str = "helm.sh/resource-policy";
+
 /// Whether `leaf`, under the name that its Secret has so far, could replace the old pair.
 pub fn would_be_overwritten(topology: &Topology, leaf: &Leaf) -> bool {
     let (servers, name) = (&leaf.servers, leaf.secret.as_str());
@@ -64,14 +66,23 @@ fn is_named(server: &Server) -> bool {
     server.endpoint.given().secret_name.is_some()
 }
 
-/// Keeps the contents of an empty Secret that was filled on the cluster, and is still served from.
+/// Keeps what the cluster has in the old Secret, where a revert could not bring that back.
 pub fn protect(wiring: &mut Wiring, server: &Server) {
+    // A chart may find its pair with `lookup`, and would make another if Helm had deleted it.
+    if let Maker::Inline(old) = server.maker
+        && wiring.environment.host.is_applied_by_helm(old)
+    {
+        let description = "is kept by Helm, since it is the way back";
+        wiring.edit(Verb::Edit, old, description, &server.made_by, |draft| {
+            annotate(draft, HELM_POLICY, Some("keep"))
+        });
+    }
     let is_at_risk = |found: &&Object| secret::is_empty(found) && !stays(server);
     let Some(placeholder) = server.pair.shipped.filter(is_at_risk) else { return };
     let description = "is neither emptied nor pruned, since it is the way back";
     wiring.edit(Verb::Edit, placeholder, description, &server.made_by, |draft| {
         annotate(draft, "kustomize.toolkit.fluxcd.io/prune", Some("disabled"));
-        annotate(draft, "helm.sh/resource-policy", Some("keep"));
+        annotate(draft, HELM_POLICY, Some("keep"));
         set_sync_option(draft, "Prune", "false");
         // Nothing would fill it again after an apply of blank values.
         if secret::keys(placeholder).next().is_some() {
@@ -102,6 +113,7 @@ pub fn record<'r>(
         had_bootstrap: leaf.servers.iter().any(|server| is_made_by_job(server)),
         old_keys: keys.as_ref().map(Names::all),
         old_config_maps: config_maps,
+        stage: None,
     }
 }
 

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::chart::{self, ChartFiles};
+use super::chart::ChartFiles;
 use super::helm::{self, Call};
 use super::kustomize;
-use super::process::{self, Sandbox};
+use super::process::Sandbox;
 use super::progress::Progress;
 use crate::repository::closure::Closure;
 use crate::repository::item::Item;
-use crate::repository::part::{Chart, Release, ValueSource};
+use crate::repository::part::{Chart, Release, ValueSource, Variant};
 use crate::repository::worktree::{Memo, Worktree};
-use crate::source::Source;
 use crate::yaml::{self, Node};
 
 pub struct Builder<'a> {
@@ -39,6 +38,11 @@ impl<'a> Builder<'a> {
             builds: Memo::default(),
             charts: Memo::default(),
         }
+    }
+
+    /// A builder that knows no build of this one, to show what differs from one build to the next.
+    pub fn afresh(&self) -> Self {
+        Self::new(Progress::new(&|_| {}), self.time_limit, self.api_versions.clone())
     }
 
     fn sandbox(&self) -> Result<Sandbox, String> {
@@ -73,15 +77,25 @@ impl<'a> Builder<'a> {
     }
 
     pub(in crate::repository) fn helm(&self, release: &Release) -> Result<Vec<Item>, String> {
+        let installed = (release.variant == Variant::Upgrade)
+            .then(|| self.helm(&release.variant(Variant::Install)))
+            .transpose()?;
         let needs_files = release.shares_chart
+            || installed.is_some()
             || matches!(release.chart, Chart::Local { .. })
             || !release.default_values.is_empty()
             || release.values.iter().any(|source| matches!(source, ValueSource::ChartFile { .. }));
         let chart = needs_files.then(|| self.chart(release)).transpose()?;
         let call = Call::new(release, chart.as_deref(), &self.api_versions)?;
         let inputs = (&release.chart, &release.name, &call.flags, &call.values, &call.defaults);
-        let key = format!("{inputs:?}");
-        self.builds.get(&key, || call.run(&self.sandbox()?, release, chart.as_deref()))
+        self.builds.get(&format!("{inputs:?}"), || {
+            let items =
+                call.run(&self.sandbox()?, release, chart.as_deref(), installed.as_deref())?;
+            // The very same objects let a post-renderer's result be used again.
+            let is_same =
+                |old: &Vec<Item>| old.iter().map(|it| &it.node).eq(items.iter().map(|it| &it.node));
+            Ok(installed.filter(is_same).unwrap_or(items))
+        })
     }
 
     pub fn chart(&self, release: &Release) -> Result<Arc<ChartFiles>, String> {
@@ -93,11 +107,5 @@ impl<'a> Builder<'a> {
     pub fn values(&self, release: &Release) -> Result<Node, String> {
         let sources = [&release.default_values[..], &release.values].concat();
         helm::merged(&sources, Some(&*self.chart(release)?))
-    }
-
-    /// The `values.yaml` of the chart in a directory or an archive.
-    pub fn default_values(&self, chart: &std::path::Path) -> Result<Arc<Source>, String> {
-        let arguments = ["show".into(), "values".into(), process::argument(chart)];
-        process::parse("helm", chart::helm(&self.sandbox()?, &arguments)?)
     }
 }

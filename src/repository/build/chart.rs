@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::process::{self, Sandbox};
+use super::{archive, upgrade};
 use crate::input::read;
 use crate::kustomize::join;
 use crate::repository::part::Chart;
@@ -14,15 +15,15 @@ use crate::yaml::{self, Node, node};
 pub struct ChartFiles {
     /// Holds the files until the run ends.
     _sandbox: Sandbox,
-    /// The chart's directory, or its archive if the repository holds it as one.
+    /// The chart's directory, in which no subchart is packaged.
     pub path: PathBuf,
 }
 
 impl ChartFiles {
     pub fn fetch(sandbox: Sandbox, chart: &Chart) -> Result<Self, String> {
         let path = match chart {
-            Chart::Local { path, root } => {
-                copy(&sandbox, path, root)?;
+            Chart::Local { path, root, hidden } => {
+                copy(&sandbox, path, root, hidden)?;
                 sandbox.copy_of(path)
             }
             Chart::Remote { .. } => {
@@ -39,7 +40,12 @@ impl ChartFiles {
                 found.ok_or("helm fetched no chart")?
             }
         };
-        Ok(Self { _sandbox: sandbox, path })
+        Ok(Self { _sandbox: sandbox, path: archive::unpack_all(&path)? })
+    }
+
+    /// Whether what it renders may depend on what the cluster has.
+    pub fn has_lookup(&self) -> bool {
+        upgrade::has_lookup(&self.path)
     }
 
     /// A YAML file of the chart, if it has one of that name.
@@ -85,7 +91,7 @@ fn is_http(url: &str) -> bool {
 }
 
 /// Copies a chart and those that it takes from the repository, then has helm add what is missing.
-fn copy(sandbox: &Sandbox, chart: &str, root: &str) -> Result<(), String> {
+fn copy(sandbox: &Sandbox, chart: &str, root: &str, hidden: &[String]) -> Result<(), String> {
     let (mut pending, mut copied) = (vec![chart.to_owned()], BTreeSet::new());
     let (mut incomplete, mut repositories) = (Vec::new(), BTreeSet::new());
     while let Some(directory) = pending.pop() {
@@ -97,7 +103,7 @@ fn copy(sandbox: &Sandbox, chart: &str, root: &str) -> Result<(), String> {
             continue;
         }
         let files = read::all_files(&directory);
-        for file in files.iter().filter(|file| stays_in(file, root)) {
+        for file in files.iter().filter(|file| stays_in(file, root) && !hidden.contains(file)) {
             sandbox.copy(file, &sandbox.copy_of(file))?;
         }
         let dependencies = dependencies(&directory);

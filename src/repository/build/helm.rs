@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::chart::{self, ChartFiles};
 use super::process::{self, Sandbox};
+use super::upgrade;
 use crate::input::read;
 use crate::k8s::objects_in;
 use crate::repository::item::{Item, Provenance};
-use crate::repository::part::{Release, ValueSource};
+use crate::repository::part::{Release, ValueSource, Variant};
 use crate::repository::paths::relative;
-use crate::repository::values;
+use crate::repository::{unknowns, values};
 use crate::source::Source;
 use crate::yaml::{Node, node};
 
@@ -75,33 +76,48 @@ impl Call {
         }
         let mut flags = vec![format!("--namespace={}", release.namespace)];
         flags.extend((!release.skips_crds).then(|| "--include-crds".into()));
-        flags.extend(release.skips_schema.then(|| "--skip-schema-validation".into()));
+        flags.extend((release.variant == Variant::Upgrade).then(|| "--is-upgrade".into()));
+        // The stand-in for an unknown value need not have its type.
+        let skips_schema = release.skips_schema || !release.unknowns.is_empty();
+        flags.extend(skips_schema.then(|| "--skip-schema-validation".into()));
         if !release.kube_version.is_empty() {
             flags.push(format!("--kube-version={}", release.kube_version));
         }
         let versions = served.iter().chain(&release.api_versions).map(String::as_str).chain(SERVED);
         flags.extend(versions.map(|version| format!("--api-versions={version}")));
-        let json = |sources| merged(sources, chart).map(|values| values.to_json().to_string());
+        let json = |sources| {
+            let mut values = merged(sources, chart)?.to_json();
+            unknowns::assume(&mut values, release);
+            Ok::<_, String>(values.to_string())
+        };
         let defaults = (!release.default_values.is_empty()).then(|| json(&release.default_values));
         Ok(Self { flags, values: json(&release.values)?, defaults: defaults.transpose()? })
     }
 
-    /// With no `chart`, helm fetches it.
+    /// With no `chart`, helm fetches it. `installed` are the objects that an upgrade finds.
     pub fn run(
         self,
         sandbox: &Sandbox,
         release: &Release,
         chart: Option<&ChartFiles>,
+        installed: Option<&[Item]>,
     ) -> Result<Vec<Item>, String> {
-        let (locating, name) = match (chart, self.defaults) {
-            (None, _) => chart::remote_arguments(&release.chart)?,
-            (Some(chart), None) => (Vec::new(), process::argument(&chart.path)),
-            (Some(chart), Some(defaults)) => {
+        let (locating, name) = match chart {
+            None => chart::remote_arguments(&release.chart)?,
+            Some(chart) if self.defaults.is_none() && installed.is_none() => {
+                (Vec::new(), process::argument(&chart.path))
+            }
+            Some(chart) => {
                 let (from, to) = (process::argument(&chart.path), sandbox.path("chart"));
                 for file in read::all_files(&from) {
                     sandbox.copy(&file, &to.join(relative(&file, &from)))?;
                 }
-                sandbox.write(&to.join("values.yaml"), defaults)?;
+                self.defaults
+                    .map(|text| sandbox.write(&to.join("values.yaml"), text))
+                    .transpose()?;
+                installed
+                    .map(|items| upgrade::prepare(sandbox, &to, release, items))
+                    .transpose()?;
                 (Vec::new(), process::argument(&to))
             }
         };

@@ -3,18 +3,22 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use crate::input::read;
+use crate::signals;
 use crate::source::Source;
 
 /// An error may quote whole objects, so the middle of a long one is cut.
 const MAX_CAUSE_CHARS: usize = 600;
+
+/// How often a wait for a program looks for a signal.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub struct Sandbox {
     directory: TempDir,
@@ -64,6 +68,9 @@ impl Sandbox {
     /// Runs a program, with no shell, and returns its output.
     pub fn run(&self, program: &str, arguments: &[String]) -> Result<Vec<u8>, Failure> {
         let other = |cause: io::Error| Failure::Other(format!("{program}: {cause}"));
+        if signals::is_waiting() {
+            return Err(other(io::ErrorKind::Interrupted.into()));
+        }
         // Files rather than pipes, which a child of the program could keep open past the limit.
         let [stdout, stderr, work] = ["stdout", "stderr", "work"].map(|name| self.path(name));
         fs::create_dir_all(&work).map_err(other)?;
@@ -81,12 +88,14 @@ impl Sandbox {
         for name in ["HELM_CACHE_HOME", "HELM_REPOSITORY_CACHE", "HELM_CONTENT_CACHE"] {
             command.env(name, self.path("cache"));
         }
+        // A group of its own, so that the programs which it starts can be stopped with it.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn().map_err(|cause| match cause.kind() {
             io::ErrorKind::NotFound => Failure::NotInstalled,
             _ => other(cause),
         })?;
-        let Some(status) = child.wait_timeout(self.time_limit).map_err(other)? else {
-            child.kill().and_then(|()| child.wait()).map_err(other)?;
+        let Some(status) = wait(&mut child, self.time_limit).map_err(other)? else {
             let limit = self.time_limit;
             return Err(Failure::Other(format!(
                 "{program} did not end within {limit:?}; see --build-timeout"
@@ -123,6 +132,23 @@ impl Sandbox {
             _ => text,
         }
     }
+}
+
+/// The child's exit status. `None` if it had to be killed, for the time limit or for a signal.
+fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < limit && !signals::is_waiting() {
+        if let Some(status) = child.wait_timeout(limit.min(POLL_INTERVAL))? {
+            return Ok(Some(status));
+        }
+    }
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        // This fails only if the group has just ended.
+        _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+    }
+    child.kill().and_then(|()| child.wait()).map(|_| None)
 }
 
 pub fn argument(path: &Path) -> String {

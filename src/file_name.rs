@@ -1,14 +1,5 @@
 //! Names for the files that new objects and patches go in.
 
-use crate::change::Addition;
-use crate::k8s::Install;
-
-/// The stem of the file that a new object belongs in.
-pub fn stem_for(addition: &Addition, install: &Install) -> String {
-    let purpose = if addition.holds_key() { "secret" } else { "certificates" };
-    file_stem(&format!("{}-{purpose}", install[addition.beside].name))
-}
-
 /// `name` with only the characters that are safe in a file's name.
 pub fn file_stem(name: &str) -> String {
     let is_safe = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.');
