@@ -13,6 +13,8 @@ pub struct Issuance<'a> {
     by_secret: MultiMap<(&'a str, &'a str), Certificate<'a>>,
     by_dns_name: MultiMap<&'a str, Certificate<'a>>,
     issuers: MultiMap<&'a str, &'a Object<'a>>,
+    /// By namespace.
+    read_back: MultiMap<&'a str, Certificate<'a>>,
 }
 
 pub enum Signer<'a> {
@@ -37,12 +39,14 @@ impl<'a> Issuance<'a> {
         let by_secret =
             |found: Certificate<'a>| ((found.object.namespace, found.secret_name()), found);
         let by_name = |found: Certificate<'a>| found.dns_names().map(move |name| (name, found));
+        let read_back = certificates().filter(|found| found.object.is_read_back);
         Self {
             install,
             cluster_namespace,
             by_secret: certificates().map(by_secret).collect(),
             by_dns_name: certificates().flat_map(by_name).collect(),
             issuers: install.all(Kind::Issuer).map(|issuer| (issuer.namespace, issuer)).collect(),
+            read_back: read_back.map(|found| (found.object.namespace, found)).collect(),
         }
     }
 
@@ -62,6 +66,18 @@ impl<'a> Issuance<'a> {
     /// The Certificates that list exactly this name.
     pub fn naming(&self, host: &str) -> Vec<Certificate<'a>> {
         self.by_dns_name.get(&host).into()
+    }
+
+    /// The leaves in generated parts that were made for Services which are all gone.
+    pub fn orphans(&self, namespace: &str) -> Vec<Certificate<'a>> {
+        let suffix = format!(".{namespace}.svc");
+        let is_orphan = |leaf: &&Certificate<'a>| {
+            let mut services =
+                leaf.dns_names().filter_map(|name| name.strip_suffix(&suffix)).peekable();
+            services.peek().is_some()
+                && services.all(|name| self.install.get(Kind::Service, namespace, name).is_none())
+        };
+        self.read_back.get(&namespace).iter().filter(is_orphan).copied().collect()
     }
 
     /// The issuer that `certificate` means, even if a rename has left its `issuerRef` behind.

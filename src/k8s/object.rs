@@ -84,7 +84,8 @@ impl<'a> Object<'a> {
 
     /// The same object with other contents.
     pub fn with_node(&self, node: &'a Node) -> Self {
-        Self { node, derived: Derived::default(), ..self.clone() }
+        let name = node["metadata"]["name"].as_str().unwrap_or(self.name);
+        Self { node, name, derived: Derived::default(), ..self.clone() }
     }
 
     /// How its name begins, if the API server is to make up the rest.

@@ -8,6 +8,8 @@ use super::endpoint::Endpoint;
 use super::injection::Injection;
 use super::pair::Pair;
 use super::rotation::Rotation;
+use std::collections::BTreeSet;
+
 use crate::diagnostic::{Conclusion, Evidence};
 use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
@@ -116,7 +118,20 @@ impl<'a> Inquiry<'_, 'a> {
         let is_ours = |leaf: &&Certificate<'a>| {
             Some(replaces(leaf).unwrap_or(leaf.secret_name())) == self.pair.secret
         };
-        own.iter().find(is_ours).or(own.first()).copied()
+        own.iter().find(is_ours).or(own.first()).copied().or_else(|| self.leaf_before_rename())
+    }
+
+    /// The one leaf whose Service is gone, if this is the one called Service that has no leaf.
+    fn leaf_before_rename(&self) -> Option<Certificate<'a>> {
+        let (facts, namespace) = (self.facts, self.endpoint.namespace);
+        let [orphan] = facts.issuance.orphans(namespace)[..] else { return None };
+        let calls = facts.consumers.iter().flat_map(|consumer| &consumer.calls);
+        let hosts: BTreeSet<_> = calls
+            .filter_map(|call| call.service.as_ref().filter(|it| it.namespace == namespace))
+            .map(|service| format!("{}.{namespace}.svc", service.name))
+            .filter(|host| facts.issuance.naming(host).is_empty())
+            .collect();
+        hosts.into_iter().eq([self.endpoint.host()]).then_some(orphan)
     }
 
     /// The Secret that certwire has minted for it.

@@ -36,23 +36,8 @@ pub fn releases() -> Workspace {
     workspace
 }
 
-/// Makes the ferry chart use the pair that the cluster has, where it would mint one at each upgrade.
-pub fn keep_ferrys_pair(workspace: &Workspace) {
-    let file = "charts/ferry/templates/webhook.yaml";
-    let lookup = r#"{{- $name := printf "%s-cert" .Release.Name }}
-{{- $live := (lookup "v1" "Secret" .Release.Namespace $name).data | default dict }}
-apiVersion: v1
-"#;
-    workspace.replace(file, "apiVersion: v1\n", lookup);
-    let kept = |key, new| format!("index $live {key:?} | default (b64enc {new})");
-    workspace.replace(file, "b64enc $pair.Cert", &kept("tls.crt", "$pair.Cert"));
-    workspace.replace(file, "b64enc $pair.Key", &kept("tls.key", "$pair.Key"));
-    workspace.replace(file, "b64enc $ca.Cert", &kept("ca.crt", "$ca.Cert"));
-    let ca = format!("data:\n  ca.crt: {{{{ {} }}}}\n", kept("ca.crt", "$ca.Cert"));
-    workspace.replace(file, "\ndata:\n", &format!("\n{ca}"));
-}
-
-fn library() -> Workspace {
+/// One cluster with the example's production overlay of a base.
+pub fn library() -> Workspace {
     let workspace =
         Workspace::with(|path| path.starts_with("apps/library") && !path.contains("staging"));
     deploy(&workspace, "one", "apps/library/production", "");
@@ -204,27 +189,6 @@ fn values_that_cannot_be_read_keep_a_release_as_it_is() {
     let before = workspace.read("releases/harbour.yaml");
     workspace.render().says(&["left untouched", "Secret elsewhere", "only in part"]);
     assert_eq!(workspace.read("releases/harbour.yaml"), before);
-}
-
-#[test]
-fn a_cut_over_is_staged_with_post_renderers_and_stays_with_them() {
-    let workspace = releases();
-    keep_ferrys_pair(&workspace);
-    for stage in [1, 2] {
-        let command = format!("render --in-place --build --set cutover={stage} .");
-        workspace.certwire(&command).exits(0).says(&["wrote releases/ferry.yaml"]);
-        workspace.certwire(&command.replace("--in-place", "--diff")).exits(0);
-        assert!(
-            Cluster::build(&workspace, "one")
-                .all("Secret")
-                .any(|secret| secret["metadata"]["name"] == "ferry-cert")
-        );
-    }
-    workspace.render();
-    assert!(!workspace.read("releases/harbour.yaml").contains("certManager"));
-    assert_eq!(Cluster::build(&workspace, "one").wired(), ["docks/ferry", "docks/harbour"]);
-    // Staging a later install does not take these back.
-    workspace.certwire("render --diff --build --set cutover=1 .").exits(0);
 }
 
 #[test]

@@ -65,6 +65,23 @@ fn a_build_that_hangs_is_ended() {
 }
 
 #[test]
+fn a_signal_or_a_timeout_leaves_no_child_and_no_folder() {
+    for (timeout, end) in [("1s", "wait"), ("1h", r#"kill -TERM "$!"; wait"#)] {
+        let workspace = releases();
+        let pid = workspace.path("pid").display().to_string();
+        script(&workspace, "bin/kustomize", &format!("sleep 600 & echo $! > {pid}; wait"));
+        let run = format!(
+            r#"PATH="$1:$PATH" "$0" check --build --build-timeout {timeout} . &
+               until [ -s {pid} ]; do sleep 0.1; done; {end}
+               while ps -o state= -p "$(cat {pid})" | grep -qv Z; do sleep 0.1; done"#
+        );
+        let paths = [binary(), workspace.path("bin")];
+        Run::of(workspace.command("timeout").args(["60", "sh", "-c", &run]).args(paths)).exits(0);
+        assert_eq!(std::fs::read_dir(workspace.path("tmp")).unwrap().count(), 0);
+    }
+}
+
+#[test]
 fn no_plugin_runs() {
     let workspace = Workspace::with(|path| path.starts_with("apps/bakery"));
     let mark = workspace.path("ran");
