@@ -91,7 +91,7 @@ var streamSubjects = []subject{
 		inTurn:    lateInjector,
 		programs:  []program{{"openpolicyagent/gatekeeper", "gatekeeper", "/manager"}},
 		input: func(t *testing.T, _ string) []byte {
-			return host.ReadFile(t, filepath.Join(host.Module(t, ".", "github.com/open-policy-agent/gatekeeper/v3"), "deploy/gatekeeper.yaml"))
+			return host.ReadFile(t, filepath.Join(host.Module(t, "gatekeeper", "github.com/open-policy-agent/gatekeeper/v3"), "deploy/gatekeeper.yaml"))
 		},
 		probes: func(c *cluster.Cluster, _ string) []probe.Probe {
 			exempt := map[string]string{"admission.gatekeeper.sh/ignore": "yes"}
