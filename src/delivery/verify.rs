@@ -42,12 +42,12 @@ impl Baseline<'_> {
         deliveries: &[Delivery],
     ) -> BTreeMap<usize, String> {
         let built = Fleet::new(built);
-        let has_failed = |unit: &Unit| built.get(&*unit.id).is_some_and(|new| new.gap.is_some());
+        let has_failed = |unit: &Unit| built.get(&unit.id).is_some_and(|new| new.gap.is_some());
         let active = Vec::from_iter(deliveries.iter().filter(|it| !it.proposals.queue.is_empty()));
         let by_id: HashMap<_, _> = active.iter().map(|it| (&*it.unit.id, *it)).collect();
         let failures = self.bare.units.par_iter().filter_map(|unit| {
             let own = by_id.get(&*unit.id).copied();
-            let verdict = match (built.get(&*unit.id), own) {
+            let verdict = match (built.get(&unit.id), own) {
                 // The install that deploys it has failed, and answers for it.
                 (None, _) if self.bare.ancestors(unit).any(has_failed) => Ok(()),
                 (None, None) if unit.parent.is_none() => Ok(()),

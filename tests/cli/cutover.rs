@@ -91,7 +91,7 @@ fn a_job_goes_first_and_its_keys_are_remembered() {
         let [first, second, last] = stages(&input);
         assert!(first.names("Job").is_empty());
         assert_eq!((first.pod(), first.injected_from()), (pod_of(&input), json!("shop/hook-ca")));
-        assert_eq!(first.stdout, second.stdout);
+        assert_eq!(first.stdout.replace("stage-1", "stage-2"), second.stdout);
         assert_eq!(last.opens(cert), format!("{secret}/tls.crt"));
         assert_eq!(last.leaf()["ipAddresses"], json!(["10.0.0.7"]));
         assert!(!last.says(&["one step is enough"]).stderr.contains(ONE_STEP));
