@@ -5,6 +5,7 @@
 
 mod change;
 mod cli;
+mod cluster;
 mod commands;
 mod config;
 mod delivery;

@@ -27,6 +27,7 @@ const LAYERS: &[&[&str]] = &[
     &["recipes"],
     &["evidence"],
     &["repository"],
+    &["cluster"],
     &["input"],
     &["kustomize"],
     &["diagnostic"],

@@ -27,7 +27,7 @@ jobs:
           sudo apt-get update && sudo apt-get install --yes musl-tools
           cp /usr/share/doc/musl/copyright dist/LICENSE.musl
       - run: cargo build --release --locked --target ${{ matrix.target }}
-      - run: cp target/${{ matrix.target }}/release/certwire dist
+      - run: cp target/${{ matrix.target }}/release/certwire dist && ln dist/certwire dist/kubectl-certwire
       - name: Try the binary
         run: |
           test "$(dist/certwire --version)" = "certwire ${GITHUB_REF_NAME#v}"

@@ -16,6 +16,13 @@ Exit status: 0 done, warnings included. 1 findings, a diff, a failed build, or `
 something left untouched or not examined. 2 bad input, configuration or usage; nothing is
 written.";
 
+const STATUS_HELP: &str = "\
+It only reads, and needs no Secret. With -n it examines the servers of one namespace, and else all.
+With --set cutover=N it also waits until that stage is applied.
+
+Exit status: 0 all is well. 1 findings, a stage that has not settled, or something that could not
+be examined. 2 the cluster cannot be read.";
+
 /// Moves the TLS of Kubernetes webhooks and aggregated APIs to cert-manager.
 #[derive(Parser)]
 #[command(name = "certwire", version, after_help = AFTER_HELP)]
@@ -34,7 +41,7 @@ pub struct Options {
     /// Set one configuration key, such as certificate.duration=2160h
     #[arg(long, global = true, value_name = "KEY=VALUE", value_parser = key_value)]
     pub set: Vec<(String, String)>,
-    /// The namespace of objects that name none
+    /// The namespace of objects that name none. For `status`, the one to examine
     #[arg(long, short, global = true, value_name = "NS")]
     pub namespace: Option<String>,
     /// Also write the messages to this file, for hosts that swallow stderr
@@ -63,6 +70,28 @@ pub struct BuildArgs {
     /// The time limit for one run of kustomize or helm
     #[arg(long, requires = "build", value_name = "DURATION", default_value = "2m", value_parser = duration)]
     pub build_timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct StatusArgs {
+    /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    pub context: Option<String>,
+    /// Look again until all is well, for at most this long
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    pub wait: Option<Duration>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// The least severity that gives exit 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"])]
+    pub fail_on: Option<String>,
+    /// Print the least ClusterRole that this command needs, and read no cluster
+    #[arg(long)]
+    pub print_role: bool,
 }
 
 #[derive(Subcommand)]
@@ -117,7 +146,10 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "tree")]
         format: GraphView,
     },
-    /// Explain a rule of `check`, or list them all
+    /// Show what a live cluster trusts, and whether a cut-over can go on
+    #[command(after_help = STATUS_HELP)]
+    Status(StatusArgs),
+    /// Explain a rule of `check` or `status`, or list them all
     Explain {
         /// The rule's name
         rule: Option<String>,
@@ -170,10 +202,20 @@ impl Cli {
     /// The configuration keys of `--set`, then those that other flags stand for.
     pub fn overrides(&self) -> Vec<(String, String)> {
         let mut all = self.options.set.clone();
-        if let Some(Command::Check { fail_on: Some(severity), .. }) = &self.command {
+        if let Some(
+            Command::Check { fail_on: Some(severity), .. }
+            | Command::Status(StatusArgs { fail_on: Some(severity), .. }),
+        ) = &self.command
+        {
             all.push(("failOn".into(), severity.clone()));
         }
-        all.extend(self.options.namespace.clone().map(|name| ("namespace".into(), name)));
+        // For `status`, the namespace selects servers.
+        let namespace = self
+            .options
+            .namespace
+            .clone()
+            .filter(|_| !matches!(self.command, Some(Command::Status(_))));
+        all.extend(namespace.map(|name| ("namespace".into(), name)));
         all
     }
 }

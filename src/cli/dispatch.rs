@@ -5,9 +5,10 @@ use std::path::Path;
 
 use clap::CommandFactory;
 
-use super::args::{BuildArgs, Cli, Command, GraphView};
+use super::args::{BuildArgs, Cli, Command, GraphView, StatusArgs};
 use super::terminal;
-use crate::commands::{self, Destination, Output, RenderOptions, Stdout};
+use crate::cluster::{self, Login};
+use crate::commands::{self, Destination, Output, RenderOptions, StatusOptions, Stdout};
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::installs::{Access, BuildOptions, Installs, Settings};
@@ -44,6 +45,8 @@ pub fn run(cli: &Cli, redactor: &mut Redactor) -> Result<Output> {
                 GraphView::Json => commands::inventory(installs, redactor),
             })
         }
+        Some(Command::Status(ref args)) if args.print_role => data(cluster::cluster_role()),
+        Some(Command::Status(ref args)) => status(cli, args),
         Some(Command::Explain { ref rule }) => {
             Ok(Stdout::Text(rules::explain(rule.as_deref())?).into())
         }
@@ -69,6 +72,19 @@ fn render(cli: &Cli, options: RenderOptions, redactor: &mut Redactor) -> Result<
     let render = |installs: &mut Installs| commands::render(installs, options, redactor);
     let output = with_installs(cli, input, options.access(), render)?;
     Ok(Output { messages: recovered + output.messages, ..output })
+}
+
+fn status(cli: &Cli, args: &StatusArgs) -> Result<Output> {
+    let options = StatusOptions {
+        login: Login { kubeconfig: args.kubeconfig.as_deref(), context: args.context.as_deref() },
+        namespace: cli.options.namespace.as_deref(),
+        wait: args.wait.unwrap_or_default(),
+        format: args.format,
+        least: cli.options.least(),
+        width: terminal::width(),
+        progress: &terminal::progress,
+    };
+    commands::status(&Settings::new(cli.options.config.as_deref(), cli.overrides())?, &options)
 }
 
 /// `skip` is a directory to stay out of.

@@ -134,6 +134,11 @@ pub fn progress(text: &str) {
     }
 }
 
+/// How many characters fit on a line of stdout, if that is a terminal.
+pub fn width() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+}
+
 /// An error may quote the input, whose control characters must not reach the terminal.
 fn error_line(error: &Error) -> String {
     format!("certwire: error: {}\n", printable(&error.to_string()))

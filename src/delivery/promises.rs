@@ -175,8 +175,9 @@ impl Served {
                 format!("the pods of {name} do not roll, and may keep the old pair"),
                 !old.keeps_old_ca,
             );
-        } else if old.secret == self.secret && !old.keeps_old_ca && !reloads {
-            add(format!("{doubt}, and a new pod may find the old one still in its Secret"), true);
+        } else if old.secret == self.secret && !old.keeps_old_ca {
+            // Such a pod keeps the old pair until the kubelet's next sync, or until it restarts.
+            add(format!("a new pod of {name} may find the old pair still in its Secret"), !reloads);
         }
         if !reloads && leaf.remainder < SAFE_REMAINDER {
             let text = format!(

@@ -13,5 +13,5 @@ mod single;
 pub use job::{Access, Job};
 pub use list::{Examined, Installs};
 pub use repository::{BuildOptions, Repository};
-pub use settings::Settings;
+pub use settings::{Settings, Setup};
 pub use single::Single;

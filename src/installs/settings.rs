@@ -40,7 +40,7 @@ impl Settings {
     }
 
     /// The object of `--config`.
-    pub(super) fn given(&self) -> Result<Option<(&Source, &Node)>> {
+    pub fn given(&self) -> Result<Option<(&Source, &Node)>> {
         let Some(source) = &self.file else { return Ok(None) };
         let mut documents = source.stream.roots().filter(|root| !root.is_null());
         match (documents.next(), documents.next()) {

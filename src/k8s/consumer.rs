@@ -207,6 +207,11 @@ pub fn written_services<'a>(object: &Object<'a>) -> impl Iterator<Item = (&'a st
     services.map(|service| (service["namespace"].text(), service["name"].text()))
 }
 
+/// Whether `object` has a webhook, or is an APIService.
+pub fn has_calls(object: &Object) -> bool {
+    !client_configs(object).is_empty()
+}
+
 /// A JSON pointer to each `caBundle` that is written in `object`.
 pub fn bundle_pointers(object: &Object) -> Vec<String> {
     let paths = client_configs(object).into_iter().map(|(path, _)| path);

@@ -10,6 +10,7 @@ pub mod field;
 mod install;
 mod issuance;
 mod kind;
+pub mod live;
 mod mount_index;
 mod namesake;
 mod namespace;

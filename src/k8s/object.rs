@@ -93,6 +93,11 @@ impl<'a> Object<'a> {
         self.metadata()["generateName"].as_str().filter(|_| self.name_node().text().is_empty())
     }
 
+    /// Whether it was read from a cluster, as by `kubectl get`.
+    pub fn is_live(&self) -> bool {
+        ["uid", "resourceVersion"].iter().all(|key| !self.metadata()[*key].text().is_empty())
+    }
+
     /// Whether certwire emitted it.
     pub fn is_own(&self) -> bool {
         self.annotation(PROVIDER_ANNOTATION).is_some()

@@ -56,7 +56,7 @@ pub fn key_type(algorithm: &str, bits: Option<i64>) -> String {
 }
 
 impl Certificate {
-    fn parse(der: &[u8]) -> Option<Self> {
+    pub fn parse(der: &[u8]) -> Option<Self> {
         let (_, x509) = X509Certificate::from_der(der).ok()?;
         let usage = x509.extended_key_usage().ok().flatten().map(|extension| extension.value);
         let mut certificate = Self {
@@ -84,7 +84,7 @@ impl Certificate {
         Some(certificate)
     }
 
-    fn x509(&self) -> Option<X509Certificate<'_>> {
+    pub(super) fn x509(&self) -> Option<X509Certificate<'_>> {
         X509Certificate::from_der(&self.der).ok().map(|(_, x509)| x509)
     }
 

@@ -3,5 +3,7 @@
 mod certificate;
 mod key;
 pub mod mint;
+mod verify;
 
 pub use certificate::{Certificate, certificates, covers, has_private_key, key_type};
+pub use verify::{Rejection, verify};

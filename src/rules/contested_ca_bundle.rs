@@ -1,6 +1,6 @@
 use super::{Check, Context, Finding, Place, Rule, Severity};
 use crate::k8s::permissions::{EDIT, Request};
-use crate::k8s::{Consumer, Object, Workload};
+use crate::k8s::{Call, Consumer, Object, Workload, live};
 use crate::topology::{Maker, Server};
 
 pub static RULE: Rule = Rule {
@@ -27,7 +27,7 @@ pub(super) const CHECKS: &[Check] =
 fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, key) = (consumer.object, consumer.injector()?.0);
     let is_hidden = consumer.blank_injectors().next().is_some();
-    let call = consumer.calls.iter().find(|call| !is_hidden && call.has_real_bundle())?;
+    let call = consumer.calls.iter().find(|call| !is_hidden && is_literal(object, call))?;
     let finding = RULE.finding(
         Place::field(object, call.node, "caBundle", "a literal bundle"),
         format!("each apply of {object} will replace its injected CA"),
@@ -38,6 +38,11 @@ fn literal(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     Some(finding.with_related([Place::annotation(object, key, "injects one")]))
 }
 
+/// In a live consumer, a bundle is most often the one that was injected.
+fn is_literal(object: &Object, call: &Call) -> bool {
+    call.has_real_bundle() && (!object.is_live() || live::has_applied_bundle(object))
+}
+
 fn rewritten(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let object = consumer.object;
     if consumer.injector().is_some() {
@@ -46,7 +51,7 @@ fn rewritten(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let writer =
         cx.topology.servers_of(consumer).find_map(|server| publisher(cx, server, object))?.object;
     let call =
-        consumer.calls.iter().find(|call| call.service.is_some() && call.has_real_bundle())?;
+        consumer.calls.iter().find(|call| call.service.is_some() && is_literal(object, call))?;
     let finding = RULE.finding(
         Place::field(object, call.node, "caBundle", "a literal bundle"),
         format!("each apply of {object} will replace the CA that {writer} writes there"),

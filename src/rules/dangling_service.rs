@@ -9,6 +9,7 @@ use crate::k8s::service::{self, Target};
 use crate::k8s::{Consumer, Kind, Object, ServicePort};
 use crate::placeholder;
 use crate::topology::Server;
+use crate::topology::live::{Fault, Live, LiveCall, Outcome};
 use crate::yaml::{self, Node};
 
 pub static RULE: Rule = Rule {
@@ -26,16 +27,41 @@ either mounts the Certificate that the caller trusts or has no other caller.
 
 Services without a selector and ExternalName Services are fine. It is only info if the
 Service is outside the input, or if its pods may be: its namespace holds no workload, or
-an operator or custom resource that could make or label them.",
+an operator or custom resource that could make or label them.
+
+In a live cluster, a Service that is gone is an error.",
     fix: "`render` corrects a wrong namespace. Correct a port or a selector by hand.",
 };
 
 pub(super) const CHECKS: &[Check] =
-    &[Check::Consumer(stale), Check::Server(other_port), Check::Install(check)];
+    &[Check::Consumer(stale), Check::Server(other_port), Check::Install(check), Check::Live(gone)];
+
+fn gone(_: &Context, live: &Live) -> Vec<Finding> {
+    let finding = |(_, LiveCall { consumer, call, outcome, .. }): (_, &LiveCall)| {
+        let (object, service) = (consumer.object, call.service.as_ref()?);
+        let (cause, remedy) = match outcome {
+            Outcome::Fails(Fault::NoService) => {
+                ("is gone", "install it again or, if it was removed, delete this too")
+            }
+            Outcome::Fails(Fault::NoPort) => {
+                ("lacks the port", "add the port to the Service, or call another")
+            }
+            _ => return None,
+        };
+        let message = format!(
+            "calls from {object} fail: Service {}/{} {cause}",
+            service.namespace, service.name
+        );
+        let place = Place::field(object, call.service_node(), "name", cause);
+        Some(RULE.finding(place, message, remedy).unless_never_called(consumer))
+    };
+    live.calls().filter_map(finding).collect()
+}
 
 /// A call that was left behind by a rename, or names the wrong namespace.
 fn stale(cx: &Context, consumer: &Consumer) -> Option<Finding> {
-    let (call, reference) = consumer.calls.iter().find_map(|call| {
+    let mut written = consumer.calls.iter().filter(|_| !consumer.object.is_live());
+    let (call, reference) = written.find_map(|call| {
         let reference = call.service.as_ref().filter(|old| old.stale)?;
         (!is_placeholder(reference.namespace, reference.name)).then_some((call, reference))
     })?;
@@ -81,7 +107,10 @@ fn is_placeholder(namespace: &str, name: &str) -> bool {
 
 fn check(cx: &Context) -> Vec<Finding> {
     let complete = complete_namespaces(cx);
-    let dangling = cx.called_servers().filter(|server| server.endpoint.backend().is_none());
+    let is_live = |server| cx.topology.calls_to(server).any(|(it, _)| it.object.is_live());
+    let dangling = cx
+        .called_servers()
+        .filter(|server| server.endpoint.backend().is_none() && !is_live(server));
     let finding = |server: &Server| match server.endpoint.service {
         None => absent(cx, server),
         Some(service) if service::type_of(service) == "ExternalName" => None,

@@ -22,6 +22,7 @@ impl<'a> InlinePair<'a> {
         if server.pair.certainty != Certainty::Shown
             || !server.rotation.rotators.is_empty()
             || !server.bootstraps.is_empty()
+            || secret.is_live()
         {
             return None;
         }

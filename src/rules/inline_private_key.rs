@@ -4,7 +4,7 @@ use super::inline::InlinePair;
 use super::{Check, Context, Finding, Place, Rule, Severity};
 use crate::evidence::lexicon::{self, says_authority};
 use crate::k8s::permissions::{READ, Request};
-use crate::k8s::{Id, Kind, Object, secret};
+use crate::k8s::{Id, Kind, Object, live, secret};
 use crate::pki;
 use crate::topology::Server;
 
@@ -45,6 +45,10 @@ fn check(cx: &Context) -> Vec<Finding> {
         keys.extend(pem_key(inline).map(|key| ((inline.id, key), Owner::Ca)));
     }
     keys.extend(keys_of_certificates(cx));
+    // A cluster's own Secrets are where keys belong.
+    keys.retain(|&(id, _), _| {
+        !cx.install[id].is_live() || live::is_applied_secret(&cx.install[id])
+    });
     let staged = cx.judged_servers().filter(|server| server.pending().is_some());
     let staged: HashSet<_> = staged.map(|server| server.endpoint.namespace).collect();
     let report = |((id, key), owner)| {

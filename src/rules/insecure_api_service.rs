@@ -1,5 +1,6 @@
 use super::{Check, Context, Finding, Place, Rule, Severity};
 use crate::k8s::Consumer;
+use crate::topology::live::{Live, LiveCall, LiveServer};
 
 pub static RULE: Rule = Rule {
     name: "insecure-api-service",
@@ -15,7 +16,19 @@ serving certificate must change together.",
     fix: "`render` issues a certificate, points the server at it and drops the flag.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Consumer(check)];
+pub(super) const CHECKS: &[Check] = &[Check::Consumer(written), Check::Live(live)];
+
+fn written(cx: &Context, consumer: &Consumer) -> Option<Finding> {
+    check(cx, consumer).filter(|_| !consumer.object.is_live())
+}
+
+/// A stage that is yet to turn verification on must not keep `status --wait` waiting.
+fn live(cx: &Context, live: &Live) -> Vec<Finding> {
+    let finding = |(server, call): (&LiveServer, &LiveCall)| {
+        Some(check(cx, call.consumer)?.harmless_in_cutover(server.next.is_some()))
+    };
+    live.calls().filter_map(finding).collect()
+}
 
 fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, call) =

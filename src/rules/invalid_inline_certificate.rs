@@ -61,7 +61,7 @@ fn bundle(cx: &Context, consumer: &Consumer) -> Option<Finding> {
         |call: &Call| call.bundle().into_certificates().iter().map(|ca| ca.not_after).max();
     let ends = consumer.calls.iter().filter_map(|call| Some((last_day(call)?, call)));
     let (end, call) = ends.min_by_key(|(end, _)| *end)?;
-    let is_replaced = injectors::writes_bundle(cx, consumer);
+    let is_replaced = consumer.object.is_live() || injectors::writes_bundle(cx, consumer);
     let place = |label| Place::field(consumer.object, call.node, "caBundle", label);
     expiry(cx, end, &format!("the last CA of {}", consumer.object), place).filter(|_| !is_replaced)
 }

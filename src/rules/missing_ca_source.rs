@@ -31,7 +31,8 @@ fn check(cx: &Context) -> Vec<Finding> {
 
 fn judge(cx: &Context, consumer: &Consumer, writers: &Writers) -> Option<Finding> {
     let (object, call) = (consumer.object, consumer.calls.iter().find(|call| needs_bundle(call))?);
-    if injectors::writes_bundle(cx, consumer) {
+    // In a live cluster, `uninjected-ca-bundle` reports it.
+    if object.is_live() || injectors::writes_bundle(cx, consumer) {
         return None;
     }
     let place = Place::field(object, call.node, "service", "no CA to verify it with");

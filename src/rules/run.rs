@@ -10,7 +10,9 @@ use super::context::Context;
 use super::finding::Finding;
 use super::registry::ALL;
 use super::{dangling_ca_injection, unexamined_webhook, webhook};
+use crate::cluster::Observed;
 use crate::topology::Topology;
+use crate::topology::live::Live;
 
 const IGNORE_ANNOTATION: &str = "certwire.dev/ignore";
 
@@ -18,7 +20,8 @@ const IGNORE_ANNOTATION: &str = "certwire.dev/ignore";
 pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
     let (cx, install) = (&Context::new(topology, now), topology.install);
     let (certificates, webhooks) = (cx.certificates(), Vec::from_iter(webhook::all(cx)));
-    let mut findings = Vec::new();
+    let observed = Observed::of_dump(install);
+    let (live, mut findings) = (Live::new(topology, &observed, None, now), Vec::new());
     for check in ALL.iter().flat_map(|(_, checks)| *checks) {
         let mut found: Vec<_> = match check {
             Check::Consumer(check) => {
@@ -31,6 +34,7 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
             Check::Certificate(check) => {
                 certificates.iter().filter_map(|&certificate| check(cx, certificate)).collect()
             }
+            Check::Live(check) => check(cx, &live),
             Check::Install(check) | Check::Duplicates(check) => check(cx),
         };
         if !matches!(check, Check::Duplicates(_)) {
@@ -40,6 +44,16 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
         findings.extend(found);
     }
     sorted_and_unsilenced(topology, findings)
+}
+
+/// The findings of `status`. The other rules need Jobs and RBAC, which it does not list.
+pub fn check_live(live: &Live, now: OffsetDateTime) -> Vec<Finding> {
+    let cx = &Context::new(live.topology, now);
+    let found = ALL.iter().flat_map(|(_, checks)| *checks).flat_map(|check| match check {
+        Check::Live(check) => check(cx, live),
+        _ => Vec::new(),
+    });
+    sorted_and_unsilenced(live.topology, found.collect())
 }
 
 /// Only the findings which say that a webhook is out of certwire's sight.

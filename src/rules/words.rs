@@ -1,5 +1,7 @@
 //! Values from the manifests, as messages put them.
 
+use time::OffsetDateTime;
+
 use std::fmt::Display;
 
 use crate::placeholder;
@@ -26,4 +28,22 @@ pub(super) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 /// Whether the value in the cluster will not be the one written.
 pub(super) fn is_templated(text: &str) -> bool {
     placeholder::is_unresolved(text) || placeholder::is_deferred(text)
+}
+
+/// Such as `expires in 3 days`, or `expired 2 hours ago`.
+pub(super) fn time_left(end: OffsetDateTime, now: OffsetDateTime) -> String {
+    let span = (end - now).abs();
+    let counts = [
+        (span.whole_days(), "days"),
+        (span.whole_hours(), "hours"),
+        (span.whole_minutes(), "minutes"),
+    ];
+    let (count, unit) = counts
+        .into_iter()
+        .find(|(count, _)| *count > 1)
+        .unwrap_or((span.whole_seconds(), "seconds"));
+    match end > now {
+        true => format!("expires in {count} {unit}"),
+        false => format!("expired {count} {unit} ago"),
+    }
 }

@@ -9,6 +9,7 @@ mod candidate;
 mod endpoint;
 mod group;
 mod injection;
+pub mod live;
 mod maker;
 mod pair;
 mod peers;

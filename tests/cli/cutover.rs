@@ -72,7 +72,7 @@ fn a_rotator_stops_before_the_trust_moves() {
     let [first, second, last] = stages(&input);
     assert_eq!(first.container()["args"], json!(["--enable-cert-rotation=false"]));
     assert!(first.injected_from().is_null() && bundle(&first).is_null());
-    first.says(&["its old pods are gone"]);
+    first.says(&["`certwire status -n shop --set cutover=1 --wait 10m`"]);
     let secret = first.get("Secret", "hook-cert");
     assert!(secret["data"].is_null());
     assert_eq!(secret["metadata"]["annotations"][SYNC_OPTIONS], "Prune=false,ServerSideApply=true");

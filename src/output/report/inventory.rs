@@ -3,7 +3,7 @@
 use serde::Serialize;
 use time::format_description::well_known::Rfc3339;
 
-use crate::k8s::{Certificate, secret};
+use crate::k8s::{Certificate, live, secret};
 use crate::pki;
 use crate::topology::{Maker, Server, Topology};
 
@@ -47,7 +47,11 @@ fn record(topology: &Topology, server: &Server) -> ServerRecord {
         ..ServerRecord::default()
     };
     let stored = secret.and_then(|name| topology.install.secret(server.endpoint.namespace, name));
-    if let Some(held) = stored.and_then(secret::serving_certificate) {
+    // A Secret that cert-manager took over may still have the old pair, under other keys.
+    let issued = stored.filter(|_| server.leaf().is_some());
+    let issued =
+        issued.and_then(|it| secret::certificates(it, secret::CERT_KEY).into_iter().next());
+    if let Some(held) = issued.or_else(|| stored.and_then(secret::serving_certificate)) {
         record.issuer = Some(held.issuer());
         record.lifetime = Some(format!("{}h", (held.not_after - held.not_before).whole_hours()));
         record.key_type = held.key_type();
@@ -56,6 +60,8 @@ fn record(topology: &Topology, server: &Server) -> ServerRecord {
     if let Some(leaf) = server.leaf() {
         let (issuer, key) = (leaf.issuer_ref(), &leaf.object.spec()["privateKey"]);
         let algorithm = key["algorithm"].as_str().unwrap_or("RSA");
+        let end = live::time(leaf.object, "notAfter").and_then(|end| end.format(&Rfc3339).ok());
+        record.expires = end.or(record.expires);
         record.certificate = Some(leaf.object.resource());
         let kind = issuer["kind"].as_str().unwrap_or("Issuer");
         record.issuer = Some(format!("{kind}/{}", issuer["name"].text()));

@@ -12,6 +12,7 @@ mod krm;
 mod location;
 mod messages;
 pub mod sarif;
+pub mod status;
 pub mod text;
 
 pub use coverage::Coverage;

@@ -24,36 +24,30 @@ pub fn stage_to_record(wiring: &Wiring, earlier: Option<k8s::Certificate>) -> Op
 
 /// Says what to wait for after this stage, and what to commit then.
 pub fn describe_stage(wiring: &mut Wiring, servers: &[&Server], schedule: &Schedule) {
-    let (topology, stage) = (wiring.topology, wiring.terms.stage);
-    let calls = || servers.iter().flat_map(|server| topology.calls_to(server));
-    let skips = calls().any(|(_, call)| call.skips_verification());
-    let rolls = servers.iter().any(|server| {
-        let is_switched =
-            !server.rotation.switches.is_empty() || server.endpoint.is_switched_by_user();
-        let is_served = schedule.serve(topology, server) == stage;
-        server.leaf().is_none_or(|leaf| !leaf.is_own())
-            && (is_served || (is_switched && stage == Stage::First))
-    });
-    let has_bundles = calls().any(|(_, call)| !call.skips_verification());
-    let conditions = [
-        (schedule.issue == stage, "its Certificates are Ready"),
-        (rolls, "its old pods are gone"),
-        (schedule.trust == stage && has_bundles, "each caBundle has the new CA beside the old"),
-        (schedule.verify == stage && skips, "its APIService has a caBundle"),
-    ];
-    let mut conditions: Vec<_> =
-        conditions.into_iter().filter_map(|(holds, text)| holds.then_some(text)).collect();
-    if conditions.is_empty() {
-        conditions.push("this stage is applied");
-    }
+    let (stage, namespace) = (wiring.terms.stage, servers[0].endpoint.namespace);
+    let is_one_namespace = servers.iter().all(|server| server.endpoint.namespace == namespace);
+    let scope = match is_one_namespace && is_label(namespace) {
+        true => format!(" -n {namespace}"),
+        false => String::new(),
+    };
+    let wait = match stage.number().filter(|_| schedule.issue <= stage) {
+        Some(number) => format!("`certwire status{scope} --set cutover={number} --wait 10m`"),
+        // With no Certificate yet, nothing in the cluster says which stage it is at.
+        None => "until its old pods are gone".into(),
+    };
     let (headline, next) = match stage {
         Stage::First => ("stage 1 of its cut-over", "set `cutover: 2`"),
         _ => ("stage 2 of its cut-over", "remove `cutover`"),
     };
     wiring.report.headline = headline;
-    wiring.report.advise("wait", format!("until {}", conditions.join(", and ")));
+    wiring.report.advise("wait", wait);
     wiring.report.advise("next", next.into());
     servers.iter().for_each(|server| warn_if_minted_anew(wiring, server));
+}
+
+/// Whether `name` is safe to paste into a shell.
+fn is_label(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 /// Warns of a chart that makes a new CA on each render, whose bundle is never the live one.

@@ -166,6 +166,18 @@ fn every_rule_has_a_fault_and_a_near_miss() {
     };
     let rules = families.into_iter().flat_map(|rules| rules());
     let mut tested: Vec<_> = rules.filter(has_both).map(|rule| rule.name).collect();
+    // tests/status has these.
+    tested.extend([
+        "client-side-ca-bundle",
+        "expiring-certificate",
+        "stale-certificate",
+        "unavailable-api-service",
+        "uninjected-ca-bundle",
+        "unready-certificate",
+        "unready-service",
+        "untrusted-certificate",
+        "unusable-cert-manager",
+    ]);
     tested.sort_unstable();
 
     let list = String::from_utf8(command(&["explain"]).output().unwrap().stdout).unwrap();
