@@ -108,6 +108,15 @@ pub enum Command {
         /// Show the change and write nothing; exit 1 if there is one
         #[arg(long)]
         diff: bool,
+        /// Take only the installs that the change since this Git revision can affect
+        #[arg(
+            long,
+            requires = "diff",
+            requires = "paths",
+            conflicts_with = "in_place",
+            value_name = "REF"
+        )]
+        since: Option<String>,
         /// Also print each conclusion and action, with its evidence
         #[arg(long)]
         explain: bool,
@@ -118,6 +127,9 @@ pub enum Command {
         input: PathArgs,
         #[command(flatten)]
         build: BuildArgs,
+        /// Take only the installs that the change since this Git revision can affect, and only new findings
+        #[arg(long, requires = "paths", value_name = "REF")]
+        since: Option<String>,
         /// How to print the findings
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
@@ -195,6 +207,13 @@ impl Cli {
             Render { build, .. } | Check { build, .. } | Graph { build, .. } if build.build => {
                 Some(build)
             }
+            _ => None,
+        }
+    }
+
+    pub fn since(&self) -> Option<&str> {
+        match self.command.as_ref()? {
+            Command::Render { since, .. } | Command::Check { since, .. } => since.as_deref(),
             _ => None,
         }
     }

@@ -105,9 +105,10 @@ fn with_installs(
         time_limit: build_timeout,
         progress: &terminal::progress,
     });
-    let is_built = build.is_some();
+    let runs_programs = build.is_some() || cli.since().is_some();
     let run = || {
-        let mut installs = Installs::open(input, cli.paths(), build, access, settings)?;
+        let mut installs =
+            Installs::open(input, cli.paths(), build, cli.since(), access, settings)?;
         let output = command(&mut installs);
         // Exiting frees a large stream far faster. A repository has temporary files to remove.
         if let Installs::One(single) = installs {
@@ -116,5 +117,5 @@ fn with_installs(
         output
     };
     // Builds have programs to stop and folders to remove before a signal may end the process.
-    if is_built { signals::held(run) } else { run() }
+    if runs_programs { signals::held(run) } else { run() }
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Notice, Severity};
 use crate::error::Result;
 use crate::installs::{Examined, Installs, Job, Repository, position};
 use crate::output::redact::Redactor;
-use crate::output::report::{Diagnostic, Format, Position, github, sarif, text};
+use crate::output::report::{Diagnostic, Format, Position, github, markdown, sarif, text};
 use crate::repository::{Unit, Worktree};
 use crate::rules::Finding;
 use crate::topology::Topology;
@@ -20,7 +20,10 @@ struct Checked {
     /// The `id` of its unit, in a repository.
     unit: Option<String>,
     diagnostics: Vec<Diagnostic>,
-    fails: bool,
+    /// The least severity that fails it.
+    fail_on: Severity,
+    /// `strict` is set, and something was passed over.
+    misses_strict: bool,
     /// Why the rules passed over some webhooks or servers.
     unchecked: BTreeSet<String>,
 }
@@ -33,16 +36,20 @@ pub fn check(
     redactor: &mut Redactor,
 ) -> Result<Output> {
     let work = |job: &Job, unit: Option<&Unit>| check_one(installs, job, unit);
-    let Examined { mut results, is_several, coverage, failed, mut messages, vendors } =
+    let Examined { mut results, is_several, mut coverage, failed, mut messages, vendors } =
         installs.examine_in_part(redactor, |one: &Checked| one.unchecked.first(), work)?;
     messages += vendors;
     if !is_several {
         messages += results.iter().filter_map(|one| unchecked_warning(&one.unchecked)).collect();
     }
     if let Installs::Repository(repository) = installs {
+        coverage.known_findings = drop_known(repository, &mut results)?;
         keep_true_promises(repository, &mut results)?;
     }
-    let failed = failed || results.iter().any(|one| one.fails);
+    let fails = |one: &Checked| {
+        one.misses_strict || one.diagnostics.iter().any(|it| it.severity >= one.fail_on)
+    };
+    let failed = failed || results.iter().any(fails);
     let mut found: Vec<_> = results.into_iter().flat_map(|one| one.diagnostics).collect();
     if let Installs::Repository(_) = installs {
         found = merged(found, is_several);
@@ -52,6 +59,7 @@ pub fn check(
         Format::Text => Stdout::Text(text::report(&found, &coverage)),
         Format::Json => Stdout::Json(coverage.json_with("findings", found)),
         Format::Sarif => Stdout::Json(sarif::report(&found, &coverage)),
+        Format::Markdown => Stdout::Text(markdown::report(&found, &coverage)),
         Format::Github => Stdout::Text(github::report(&found, &coverage)),
     };
     Ok(Output { stdout, messages, failed })
@@ -71,7 +79,8 @@ fn check_one(installs: &Installs, job: &Job, unit: Option<&Unit>) -> Result<Chec
     Ok(Checked {
         unit: unit.map(|unit| unit.id.clone()),
         diagnostics: findings.iter().map(diagnostic).collect(),
-        fails: job.fails_on(&findings) || (job.config.strict && !unchecked.is_empty()),
+        fail_on: job.fail_on(),
+        misses_strict: job.config.strict && !unchecked.is_empty(),
         unchecked,
     })
 }
@@ -84,6 +93,32 @@ fn in_build(finding: &Finding, job: &Job, worktree: &Worktree, unit: &Unit) -> D
         diagnostic.help = "`certwire render --in-place --build` fixes this".into();
     }
     diagnostic
+}
+
+/// With `--since`, takes out the findings that were there before the change, and counts them.
+fn drop_known(repository: &Repository, results: &mut [Checked]) -> Result<usize> {
+    let count =
+        |results: &[Checked]| results.iter().map(|one| one.diagnostics.len()).sum::<usize>();
+    let all = count(results);
+    let Some(before) = (all > 0).then(|| repository.before()).transpose()?.flatten() else {
+        return Ok(0);
+    };
+    let before = Installs::Repository(before.into());
+    // If the old files cannot be read, each finding is new.
+    let old = before.examine(&mut Redactor::default(), |job, unit| check_one(&before, job, unit));
+    let key =
+        |it: &Diagnostic| (it.rule, it.severity, it.place.resource.clone(), it.message.clone());
+    let mut known = BTreeMap::<_, usize>::new();
+    for found in old.iter().flat_map(|old| &old.results).flat_map(|one| &one.diagnostics) {
+        *known.entry(key(found)).or_default() += 1;
+    }
+    for one in results.iter_mut() {
+        one.diagnostics.retain(|found| {
+            let left = known.get_mut(&key(found)).filter(|left| **left > 0);
+            left.map(|left| *left -= 1).is_none()
+        });
+    }
+    Ok(all - count(results))
 }
 
 /// A plan fixes a finding only if it can be written into the repository, so that is tried too.

@@ -8,6 +8,7 @@ use super::selection;
 use crate::change::Difference;
 use crate::config::Mode;
 use crate::delivery::{self, Effort, Overlay};
+use crate::diagnostic::Severity;
 use crate::error::{Error, Result};
 use crate::input::{read, resource_list};
 use crate::installs::{Access, Installs, Job, Repository, Single, coverage};
@@ -104,7 +105,10 @@ fn render_each(
     let (mut messages, fails) = delivered.messages(repository);
     messages += repository.vendor_messages();
     let coverage = repository.coverage(&delivered.units);
-    if delivered.has_nothing_to_do() {
+    if coverage.has_missed_all() {
+        messages +=
+            Messages::lines(Severity::Warning, "nothing was examined, for these reasons:\n");
+    } else if delivered.has_nothing_to_do() {
         let scope = if coverage.missed.is_empty() { "" } else { " in what was examined" };
         messages += Messages::info(format!("nothing to change{scope}\n"));
     }
@@ -147,7 +151,7 @@ fn render_one(
             None => coverage::of_stream(job, None),
         };
         let failed = (config.strict && incomplete)
-            || job.fails_on(&findings)
+            || findings.iter().any(|finding| finding.severity >= job.fail_on())
             || coverage.fails(config.strict);
 
         let (mut stdout, mut changes) = (Stdout::Nothing, Some(Vec::new()));

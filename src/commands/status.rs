@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::installs::{Access, Job, Settings, Setup};
 use crate::output::report::coverage::{InstallRef, Status};
 use crate::output::report::status::{self, Cutover, Row};
-use crate::output::report::{Coverage, Diagnostic, Format, github, sarif, text};
+use crate::output::report::{Coverage, Diagnostic, Format, github, markdown, sarif, text};
 use crate::repository::Gap;
 use crate::rules;
 use crate::topology::live::Live;
@@ -82,7 +82,7 @@ fn look(cluster: &Cluster, setup: &Setup, options: &StatusOptions) -> Result<Loo
         if cutovers.is_empty() && job.config.cutover == Some(1) {
             cutovers.push(Cutover::not_begun());
         }
-        let failing = findings.iter().find(|it| job.fails_on(std::slice::from_ref(it)));
+        let failing = findings.iter().find(|it| it.severity >= job.fail_on());
         let trouble = (cutovers.iter().flat_map(|it| &it.waiting_for).next())
             .map(|wait| format!("until {wait}"))
             .or(failing.map(|finding| finding.message.clone()))
@@ -149,6 +149,10 @@ impl Look {
                 Stdout::Json(report)
             }
             Format::Sarif => Stdout::Json(sarif::report(&findings, &coverage)),
+            Format::Markdown => Stdout::Text(
+                markdown::block(&(status::table(&rows, None) + &guidance()))
+                    + &markdown::report(&findings, &coverage),
+            ),
             Format::Github => Stdout::Text(guidance() + &github::report(&findings, &coverage)),
         };
         Output { failed: trouble.is_some(), ..stdout.into() }

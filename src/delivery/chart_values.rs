@@ -2,6 +2,7 @@
 //! definition or in a patch of that.
 
 mod candidates;
+mod issuer;
 mod search;
 
 use std::collections::BTreeMap;
@@ -12,29 +13,41 @@ use super::prerequisites::Prerequisites;
 use super::proposal::{Expected, Proposals};
 use super::site::Site;
 use crate::diagnostic::Notice;
+use crate::kustomize::join;
 use crate::output::delta::Renaming;
-use crate::repository::{Definition, Item, Release, Worktree, scalar_text};
+use crate::repository::{Definition, Item, Release, Unit, Worktree, scalar_text};
 use crate::source::Source;
 use crate::yaml::{self, Node, Rewrite, node};
 use candidates::ChartValue;
+pub use issuer::ISSUER_FOR;
 use search::Found;
 
 pub fn propose(site: &Site, goal: &Goal, release: &Release, proposals: &mut Proposals) {
-    let Some(definition) = &site.unit.definition else { return };
-    let (Found { values, after }, warnings, prerequisites) = match choose(site, goal, release) {
-        Ok(chosen) => chosen,
-        Err(reason) => return proposals.notes.push(("not by the chart's values", reason)),
-    };
-    let mut add = |place: String, edits, is_in_definition| {
-        let description = format!("the chart's values {}, in {place}", search::list(&values));
+    let (Found { values, after, issuer }, warnings, prerequisites) =
+        match choose(site, goal, release) {
+            Ok(chosen) => chosen,
+            Err(reason) => return proposals.notes.push(("not by the chart's values", reason)),
+        };
+    let mut add = |place: String, mut edits: Vec<_>, is_in_definition| {
+        let mut description = format!("the chart's values {}, in {place}", search::list(&values));
+        if let Some(issuer) = &issuer {
+            description += &format!(", and a CA in {}", site.worktree.paths.shown(&issuer.file));
+            edits.extend(issuer.edits.iter().cloned());
+        }
         let added = proposals.add(description, edits, &prerequisites, Expected::Wired);
         added.summary = after.snapshot.summary(&goal.readiness.snapshot);
         (added.warnings, added.is_in_definition) = (warnings.clone(), is_in_definition);
     };
+    if let Some((file, edit)) = in_umbrella(site, &values) {
+        add(site.worktree.paths.shown(&file), vec![edit], false);
+    }
+    let Some(definition) = &site.unit.definition else { return };
     if let Some((file, edits)) = in_definition(site, &values) {
         add(site.worktree.paths.shown(&file), edits, true);
     }
-    let Some(patch) = patch(&site.renaming, definition, &values) else { return };
+    let patch =
+        patch(&site.renaming, definition, &values).filter(|_| definition.generator.is_none());
+    let Some(patch) = patch else { return };
     for spec in &site.specs {
         let edit =
             FileEdit::Field(spec.field.at(&["patches"]), Operation::Add(patch.clone(), None));
@@ -58,15 +71,50 @@ fn choose(
     if let Some(breach) = breaches.iter().find(|breach| breach.is_grave || has_other_way) {
         return Err(format!("with {}, {}", search::list(&found.values), breach.text));
     }
-    let prerequisites = Prerequisites::of(site.surroundings, site.unit).map_err(|it| it.reason)?;
+    // A CA beside a HelmRelease is applied by the release's parent.
+    let parent = site.parent.filter(|_| found.issuer.is_some() && has_other_way);
+    let prerequisites = Prerequisites::of(site.surroundings, parent.unwrap_or(site.unit));
+    let mut prerequisites = prerequisites.map_err(|it| it.reason)?;
+    if parent.is_some() {
+        prerequisites.add_namespace(site);
+    }
     let warnings = breaches.into_iter().map(|breach| Notice::warning(None, breach.text));
     Ok((found, warnings.collect(), prerequisites))
+}
+
+/// Sets the values in an umbrella chart's own file. Returns that file too.
+fn in_umbrella(site: &Site, values: &[ChartValue]) -> Option<(String, FileEdit)> {
+    let (worktree, file) = (site.worktree, join(site.umbrella()?, "values.yaml"));
+    let old = worktree.is_file(&file).then(|| worktree.source(&file)).transpose().ok()?;
+    let text = with_values(old.as_ref().map_or("", |source| source.stream.text()), values)?;
+    Some((file.clone(), FileEdit::Whole(file, Some(text))))
+}
+
+/// The text of a file of values, with `values` set.
+fn with_values<'v>(text: &str, values: impl IntoIterator<Item = &'v ChartValue>) -> Option<String> {
+    let source = Source::parse("", text.into()).ok()?;
+    let Some(document) = source.stream.roots().position(Node::is_mapping) else {
+        let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        return Some(format!(
+            "{text}{end}{}",
+            yaml::document(&ChartValue::set_all(values, node!({})))
+        ));
+    };
+    let root = ChartValue::set_all(values, source.stream.root(document).clone());
+    let rewrites = BTreeMap::from([(document, Rewrite { root: Some(root), ..Rewrite::default() })]);
+    Some(source.stream.rewrite(&rewrites).ok()?.to_string())
 }
 
 /// Sets the values where the release is written. Returns that file too.
 fn in_definition(site: &Site, values: &[ChartValue]) -> Option<(String, Vec<FileEdit>)> {
     let Site { worktree, unit, part, .. } = site;
     let source = FieldRef::source(worktree, unit, *part)?;
+    // An ApplicationSet's template would give the values to its other charts too.
+    let chart = |unit: &Unit| Some(unit.parts.get(*part)?.release()?.chart.name().to_owned());
+    let sharers = site.surroundings.sharers(&FieldRef::definition(worktree, unit)?);
+    if sharers.iter().filter_map(|other| chart(other)).any(|other| Some(other) != chart(unit)) {
+        return None;
+    }
     let edits = if unit.is(Definition::HelmRelease) {
         values.iter().map(|one| set(&source.at(&["values"]), one)).collect()
     } else {
@@ -100,14 +148,20 @@ fn in_application(
         }
     }
     if !in_text.is_empty() {
-        let source = Source::parse("", written["values"].text().into()).ok()?;
-        let document = source.stream.roots().position(Node::is_mapping)?;
-        let root = ChartValue::set_all(in_text, source.stream.root(document).clone());
-        let rewrites =
-            BTreeMap::from([(document, Rewrite { root: Some(root), ..Rewrite::default() })]);
-        edits.push(helm.at(&["values"]).set(source.stream.rewrite(&rewrites).ok()?));
+        // An ApplicationSet's `values` is no YAML until it is filled in.
+        let old = Some(written["values"].text()).filter(|text| !text.contains("{{"));
+        match old.and_then(|old| with_values(old, in_text.iter().copied())) {
+            Some(text) => edits.push(helm.at(&["values"]).set(text)),
+            None => edits.extend(in_text.into_iter().map(|one| as_parameter(helm, one))),
+        }
     }
     Some(edits)
+}
+
+fn as_parameter(helm: &FieldRef, ChartValue { path, value }: &ChartValue) -> FileEdit {
+    let name = Vec::from_iter(path.iter().map(|key| key.replace('.', "\\."))).join(".");
+    let parameter = node!({"name": name, "value": scalar_text(value)});
+    FileEdit::Field(helm.at(&["parameters"]), Operation::Add(parameter, None))
 }
 
 /// The entry of `patches` that sets the values for one cluster alone.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::chart_values::ISSUER_FOR;
 use crate::k8s::{Kind, Object};
 use crate::output::delta::{Delta, as_object, without_hash};
 use crate::repository::{Definition, Item, scalar_text};
@@ -38,9 +39,12 @@ pub fn compare(
 }
 
 fn by_identity(items: &[Item]) -> BTreeMap<String, &Node> {
-    // A Namespace of certwire's is a prerequisite of a release, and no part of any plan.
-    let is_prerequisite =
-        |node: &Node| as_object(node).kind == Kind::Namespace && as_object(node).is_own();
+    // certwire's Namespace, or a CA for a chart, is a prerequisite of a release and no part of a plan.
+    let is_prerequisite = |node: &Node| {
+        let object = as_object(node);
+        (object.kind == Kind::Namespace && object.is_own())
+            || object.annotation(ISSUER_FOR).is_some()
+    };
     let objects = items.iter().map(|item| &*item.node);
     let objects = objects.filter(|node| Definition::of(node).is_none() && !is_prerequisite(node));
     objects.map(|node| (identity(node), node)).collect()

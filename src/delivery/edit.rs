@@ -93,7 +93,9 @@ impl FieldRef {
 
     /// What defines one part of `unit`: the `spec` of a Flux object, or a source of an Application.
     pub fn source(worktree: &Worktree, unit: &Unit, part: usize) -> Option<Self> {
-        let spec = Self::definition(worktree, unit)?.at(&["spec"]);
+        let is_generated = unit.definition.as_ref()?.generator.is_some();
+        let path: &[_] = if is_generated { &["spec", "template", "spec"] } else { &["spec"] };
+        let spec = Self::definition(worktree, unit)?.at(path);
         let source = match unit.definition.as_ref()?.spec()["sources"].items() {
             _ if !unit.is(Definition::Application) => spec,
             [] => spec.at(&["source"]),

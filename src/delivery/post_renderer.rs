@@ -167,5 +167,5 @@ fn argocd_obstacle(release: &Release) -> Obstacle {
          your values and this kustomization.yaml, and run certwire again to get a Component:\n{}",
         yaml::document(&kustomization)
     );
-    Obstacle::new("Argo CD has no post-renderer for a Helm source", remedy)
+    Obstacle::new("only its values can change it, since Argo CD has no post-renderer", remedy)
 }

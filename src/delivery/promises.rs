@@ -149,7 +149,7 @@ impl Served {
                 .cloned()
                 .collect(),
             secret: server.pair.secret.map(String::from),
-            keeps_old_ca: matches!(server.maker, Maker::Bootstrap | Maker::Nobody)
+            keeps_old_ca: matches!(server.maker, Maker::Bootstrap | Maker::Nobody | Maker::Itself)
                 && topology.calls_to(server).all(|(_, call)| has_no_bundle(call))
                 && job.host().cert_manager.replaces_bundles().is_none(),
             reloads: match server.is_known_to_reload() || job.config.restart_on_renewal {

@@ -9,7 +9,8 @@ use super::{chart_values, component, hand_edits, own_files, post_renderer, vendo
 use crate::diagnostic::{Attempt, Obstacle};
 use crate::error::Result;
 use crate::output::delta::Delta;
-use crate::repository::Part;
+use crate::repository::{Part, UNKNOWN_CLUSTER};
+use crate::yaml::{self, Node};
 
 /// The search for a chart's values takes many builds, so it can be left out.
 pub fn all(site: &Site, goal: &Goal, earlier: &Earlier, tries_values: bool) -> Result<Proposals> {
@@ -60,6 +61,14 @@ fn may_change(site: &Site, goal: &Goal, earlier: &Earlier) -> Attempt {
         return Err(Obstacle::new(
             reason,
             "certwire changes only what it can build as the cluster does",
+        ));
+    }
+    let names_cluster = |node: &Node| yaml::flow(node).contains(UNKNOWN_CLUSTER);
+    let mut written = goal.delta.added().chain(goal.delta.targets());
+    if site.unit.releases().next().is_none() && written.any(names_cluster) {
+        return Err(Obstacle::new(
+            "the change would depend on which cluster it goes to, and the repository shows none",
+            "commit the clusters' Secrets, which may be sealed",
         ));
     }
     if goal.unwires {

@@ -6,7 +6,9 @@ use crate::installs::Repository;
 use crate::multimap::MultiMap;
 use crate::output::delta::Renaming;
 use crate::repository::generated::sealed;
-use crate::repository::{Definition, Fleet, Item, Part, Release, Unit, Worktree};
+use crate::repository::{
+    Chart, Definition, Fleet, Item, Part, Release, Unit, Worktree, is_umbrella,
+};
 use crate::yaml::Node;
 
 /// A repository with its installs, built without what certwire generated for them.
@@ -79,6 +81,17 @@ impl<'a> Site<'a> {
         let definition =
             self.unit.definition.as_ref().filter(|_| self.unit.is(Definition::HelmRelease));
         definition.zip(self.unit.parts.get(self.part).and_then(Part::release))
+    }
+
+    /// The directory of the part's chart, if its `values.yaml` and `templates/` are the user's.
+    pub fn umbrella(&self) -> Option<&'a str> {
+        let Chart::Local { path, .. } = &self.unit.parts.get(self.part)?.release()?.chart else {
+            return None;
+        };
+        let is_users = self.helm_release().is_none()
+            && self.worktree.paths.may_write(path)
+            && is_umbrella(path);
+        is_users.then_some(path)
     }
 
     pub fn owner(&self) -> Owner<'a> {

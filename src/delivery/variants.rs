@@ -67,7 +67,7 @@ pub fn minted_secrets(
     Some(first.into_keys().collect())
 }
 
-/// Whether the change from the HelmRelease `old` to `new` does as well in each variant as in a
+/// Whether the change from the release `old` to `new` does as well in each variant as in a
 /// first install. `removals` is how many objects it may take away, unless the chart decides that.
 pub fn check(
     repository: &Repository,
@@ -75,22 +75,27 @@ pub fn check(
     new: &Unit,
     removals: Option<usize>,
 ) -> Result<(), String> {
-    let releases =
-        old.releases().zip(new.releases()).next().filter(|_| old.is(Definition::HelmRelease));
-    let (Some(builder), Some((before, after))) = (&repository.builder, releases) else {
+    let part = old.parts.iter().position(|part| part.release().is_some()).unwrap_or(0);
+    let (Some(builder), Some((before, after))) =
+        (&repository.builder, old.releases().zip(new.releases()).next())
+    else {
         return Ok(());
     };
+    if !old.is(Definition::HelmRelease) && before.unknowns.is_empty() {
+        return Ok(());
+    }
     let readiness = |items: &[Item]| Readiness::of_build(repository, new, items);
-    let installed = items(Mode::Build(builder), new, 0, after)?;
+    let installed = items(Mode::Build(builder), new, part, after)?;
     let judge = |variant: Variant| {
-        let bare = items(Mode::BuildBare(builder), old, 0, &before.variant(variant.clone()));
+        let bare = items(Mode::BuildBare(builder), old, part, &before.variant(variant.clone()));
         // A value for which the chart does not build is not the one that the cluster has.
         if bare.is_err() && variant != Variant::Upgrade {
             return Ok(());
         }
         let failed = |cause| format!("the build fails: {cause}");
         let bare = bare.map_err(failed)?;
-        let built = items(Mode::Build(builder), new, 0, &after.variant(variant)).map_err(failed)?;
+        let built =
+            items(Mode::Build(builder), new, part, &after.variant(variant)).map_err(failed)?;
         if built
             .iter()
             .map(|it| Arc::as_ptr(&it.node))
@@ -114,7 +119,10 @@ pub fn check(
             Some(_) => Ok(()),
         }
     };
-    judge(Variant::Upgrade).map_err(|cause| format!("in an upgrade, {cause}"))?;
+    // Argo CD builds each time as it did the first.
+    if old.is(Definition::HelmRelease) {
+        judge(Variant::Upgrade).map_err(|cause| format!("in an upgrade, {cause}"))?;
+    }
     BTreeSet::from_iter(&before.unknowns).into_iter().try_for_each(|unknown| {
         judge(Variant::Otherwise(unknown.clone())).map_err(|cause| {
             format!("it depends on `{unknown}`, which comes from outside the repository: with another value, {cause}")

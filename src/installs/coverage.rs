@@ -46,6 +46,8 @@ pub(super) fn of_units(worktree: &Worktree, survey: &Survey, units: &[Unit]) -> 
     let used: HashSet<_> = units.iter().flat_map(|unit| &unit.files).collect();
     let unbuilt =
         survey.manifests.iter().filter(|file| !used.contains(file) && worktree.paths.holds(file));
+    coverage.is_since = survey.selection.is_some();
+    let unbuilt = unbuilt.filter(|_| !coverage.is_since);
     coverage.unbuilt_files = unbuilt.map(|file| worktree.paths.shown(file)).collect();
     coverage
 }

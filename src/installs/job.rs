@@ -184,12 +184,11 @@ impl<'a> Job<'a> {
         Ok(findings)
     }
 
-    /// Whether a finding is as severe as `failOn`.
-    pub fn fails_on(&self, findings: &[Finding]) -> bool {
-        let least = match self.config.fail_on {
+    /// The least severity that fails a check.
+    pub fn fail_on(&self) -> Severity {
+        match self.config.fail_on {
             FailOn::Error => Severity::Error,
             FailOn::Warning => Severity::Warning,
-        };
-        findings.iter().any(|finding| finding.severity >= least)
+        }
     }
 }

@@ -54,19 +54,23 @@ impl Installs {
         mut input: Input,
         paths: &[PathBuf],
         build: Option<BuildOptions>,
+        since: Option<&str>,
         access: Access,
         settings: Settings,
     ) -> Result<Self> {
-        if build.is_some() && !input.is_on_disk() {
-            return Err(Error::new("--build needs files or directories, not stdin"));
+        let is_asked = build.is_some() || since.is_some();
+        if is_asked && !input.is_on_disk() {
+            return Err(Error::new("--build and --since need files or directories, not stdin"));
         }
         // Files that are named one by one are one install, whatever kustomization lies beside them.
-        let is_repository = build.is_some() || (input.is_on_disk() && !is_plain(&input));
+        let is_repository = is_asked || (input.is_on_disk() && !is_plain(&input));
         if access == Access::Write {
             input.add_neighbours()?;
         }
         if is_repository {
-            return Ok(Self::Repository(Repository::open(input, paths, build, settings)?.into()));
+            let mut repository = Repository::open(input, paths, build, settings)?;
+            since.map(|revision| repository.narrow_to(revision)).transpose()?;
+            return Ok(Self::Repository(repository.into()));
         }
         let object = settings.given()?.or(resource_list::function_config(&input.sources));
         let setup = settings.setup(settings.load(object)?)?;

@@ -1,6 +1,6 @@
 //! A repository with its configurations, and a job for each of its installs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,13 +20,14 @@ use crate::output::redact::Redactor;
 use crate::output::report::{Coverage, Messages};
 use crate::repository::generated::post_renderers;
 use crate::repository::{
-    self, Builder, Gap, Item, Mode, Part, Paths, Progress, Survey, Unit, UnitKind, Worktree,
-    generated, unreleased,
+    self, Builder, Gap, History, Item, Mode, Part, Paths, Progress, Selection, Survey, Unit,
+    UnitKind, Worktree, generated, unreleased,
 };
 
 /// The parser and the rules recurse, so workers get as much stack as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
+#[derive(Clone, Copy)]
 pub struct BuildOptions {
     /// For one run of a program.
     pub time_limit: Duration,
@@ -40,6 +41,9 @@ pub struct Repository {
     pub builder: Option<Builder<'static>>,
     pub configurations: Configurations,
     pub settings: Settings,
+    /// Present with `--since`.
+    pub history: Option<History>,
+    build: Option<BuildOptions>,
     pub(super) input: Input,
     pub(super) survey: Survey,
     vendors: Vendors,
@@ -55,9 +59,30 @@ impl Repository {
         build: Option<BuildOptions>,
         settings: Settings,
     ) -> Result<Self> {
+        let checkouts = repository::checkouts::among(paths, &input);
+        let own: Vec<_> = paths
+            .iter()
+            .filter(|it| !checkouts.values().any(|other| other == it))
+            .cloned()
+            .collect();
+        if !checkouts.is_empty() {
+            input = Input::read(&own, None)?;
+        }
+        let mut paths = Paths::new(&own)?;
+        let absolute =
+            |(name, path): (_, &PathBuf)| (name, paths.absolute(&path.to_string_lossy()));
+        paths.checkouts = checkouts.into_iter().map(absolute).collect();
         let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global();
         pool.map_err(|cause| Error::at("starting threads", cause))?;
-        let paths = Paths::new(paths)?;
+        Self::at(paths, input, build, settings)
+    }
+
+    fn at(
+        paths: Paths,
+        mut input: Input,
+        build: Option<BuildOptions>,
+        settings: Settings,
+    ) -> Result<Self> {
         // What deploys the given folders decides how they are built, wherever it is written.
         if let Some(root) = paths.surrounding_repository().filter(|_| build.is_some()) {
             input.add_directory(paths.shown(root).as_ref(), None)?;
@@ -77,7 +102,64 @@ impl Repository {
         let top = worktree.paths.directories().next().unwrap_or_default();
         let setup = settings.setup(configurations.at(top).clone())?;
         let vendors = Tree::vendors_among(&Vec::from_iter(objects), &setup.redirects, &input);
-        Ok(Self { worktree, builder, configurations, settings, input, survey, vendors, indexes })
+        Ok(Self {
+            worktree,
+            builder,
+            configurations,
+            settings,
+            history: None,
+            build,
+            input,
+            survey,
+            vendors,
+            indexes,
+        })
+    }
+
+    /// Leaves out the installs that no change since the Git `revision` can affect.
+    pub(super) fn narrow_to(&mut self, revision: &str) -> Result<()> {
+        let root = self.worktree.paths.git_root.as_ref();
+        let root = root.ok_or_else(|| Error::new("--since needs a Git repository"))?;
+        let history =
+            History::since(root, revision).map_err(|cause| Error::at("--since", cause))?;
+        self.select(&history.changed);
+        self.history = Some(history);
+        Ok(())
+    }
+
+    fn select(&mut self, changed: &BTreeSet<String>) {
+        let mut wider = Selection::default();
+        while self.survey.selection.as_ref() != Some(&wider) {
+            self.survey.selection = Some(wider.clone());
+            let units = repository::discover(&self.survey, &self.worktree, self.mode());
+            wider = wider.widened(&self.worktree, &units, changed);
+        }
+    }
+
+    /// With `--since`, the same installs as they were before the change. `None` if there were none.
+    pub fn before(&self) -> Result<Option<Self>> {
+        let paths = &self.worktree.paths;
+        let Some((history, root)) = self.history.as_ref().zip(paths.git_root.as_ref()) else {
+            return Ok(None);
+        };
+        let top = history.check_out().map_err(|cause| Error::at("--since", cause))?;
+        let moved = |path: &String| join(&top.to_string_lossy(), &repository::relative(path, root));
+        let given: Vec<_> = paths
+            .given()
+            .iter()
+            .map(|it| PathBuf::from(moved(it)))
+            .filter(|it| it.exists())
+            .collect();
+        let Some(input) = Input::read(&given, None).ok().filter(|_| !given.is_empty()) else {
+            return Ok(None);
+        };
+        let mut old_paths = Paths::new(&given)?;
+        old_paths.checkouts.clone_from(&paths.checkouts);
+        let Ok(mut old) = Self::at(old_paths, input, self.build, self.settings.clone()) else {
+            return Ok(None);
+        };
+        old.select(&history.changed.iter().map(moved).collect());
+        Ok(Some(old))
     }
 
     /// The configuration of the repository as a whole.
@@ -124,15 +206,21 @@ impl Repository {
     /// Fails where a stream would: if there is nothing to examine, or if a file that is applied
     /// does not parse and no build is there to report it.
     fn check_readable(&self, units: &[&Unit]) -> Result<()> {
-        if units.is_empty() {
+        if self.survey.selection.is_some() && units.is_empty() {
+            return Ok(());
+        } else if units.is_empty() {
             let cause = "no Kubernetes objects: nothing here is built or applied";
             return Err(Error::at(self.worktree.paths.shown(self.top()), cause));
         }
-        let only_charts = units.iter().all(|unit| unit.kind == UnitKind::Chart);
+        let only_charts =
+            units.iter().all(|unit| unit.kind == UnitKind::Chart && unit.gap.is_some());
         let is_one_folder = matches!(units, [Unit { kind: UnitKind::Folder, .. }]);
         units.iter().try_for_each(|Unit { name, gap, omissions, .. }| match (gap, &omissions[..]) {
             (Some(Gap::Failed(cause)), _) if self.builder.is_none() => Err(Error::new(cause)),
-            _ if only_charts => {
+            (Some(Gap::NeedsBuild), _) if only_charts => Err(Error::new(format!(
+                "{name} is a Helm chart, and nothing was examined; pass --build"
+            ))),
+            (Some(Gap::Unsupported(_)), _) if only_charts => {
                 Err(Error::new(format!("{name} is a Helm chart, and {}", unreleased(name))))
             }
             (_, [Gap::Unsupported(cause), ..]) if is_one_folder => Err(Error::new(cause)),
@@ -219,7 +307,7 @@ impl Repository {
 
     pub fn coverage(&self, units: &[Unit]) -> Coverage {
         let coverage = coverage::of_units(&self.worktree, &self.survey, units);
-        Coverage { is_built: self.builder.is_some(), ..coverage }
+        Coverage { is_built: self.builder.is_some(), is_of_repository: true, ..coverage }
     }
 
     pub fn is_vendored(&self, path: &str) -> bool {

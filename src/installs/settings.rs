@@ -1,6 +1,7 @@
 //! What a command needs beside its input: the configuration, the recipes, the CA and the time.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use time::OffsetDateTime;
 
@@ -14,9 +15,10 @@ use crate::yaml::Node;
 use crate::{recipes, rules};
 
 /// The configuration that the command line gives.
+#[derive(Clone)]
 pub struct Settings {
     /// The file of `--config`.
-    file: Option<Source>,
+    file: Option<Arc<Source>>,
     /// Keys with their values, which win over any file. The last for a key counts.
     overrides: Vec<(String, String)>,
     now: OffsetDateTime,
@@ -36,7 +38,11 @@ pub struct Setup {
 impl Settings {
     pub fn new(file: Option<&Path>, overrides: Vec<(String, String)>) -> Result<Self> {
         let file = file.map(|path| Source::parse(path.display().to_string(), read::file(path)?));
-        Ok(Self { file: file.transpose()?, overrides, now: OffsetDateTime::now_utc() })
+        Ok(Self {
+            file: file.transpose()?.map(Arc::new),
+            overrides,
+            now: OffsetDateTime::now_utc(),
+        })
     }
 
     /// The object of `--config`.

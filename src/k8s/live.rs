@@ -79,52 +79,36 @@ pub fn helm_release<'a>(object: &Object<'a>) -> Option<(&'a str, &'a str)> {
     label("namespace").zip(label("name"))
 }
 
-/// A program that has written a `caBundle`.
-#[derive(Clone, Copy)]
-pub struct Manager<'a> {
-    pub name: &'a str,
-    pub is_server_side: bool,
+/// Whether a field manager writes what the manifests say. `kubectl patch` and `kubectl edit` do not.
+pub fn is_applier(manager: &str) -> bool {
+    let name = manager.to_ascii_lowercase();
+    APPLIERS.iter().any(|applier| name.starts_with(applier))
+        && name
+            .strip_prefix("kubectl-")
+            .is_none_or(|verb| matches!(verb, "client-side-apply" | "create" | "replace"))
 }
 
-impl Manager<'_> {
-    /// Whether it writes what the manifests say. `kubectl patch` and `kubectl edit` do not.
-    pub fn is_applier(self) -> bool {
-        let name = self.name.to_ascii_lowercase();
-        APPLIERS.iter().any(|applier| name.starts_with(applier))
-            && !matches!(&*name, "kubectl-patch" | "kubectl-edit")
-    }
-}
-
-/// The owners of the `caBundle` fields of a consumer.
-pub fn bundle_managers<'a>(consumer: &Object<'a>) -> Vec<Manager<'a>> {
+/// The field managers of the `caBundle` fields of a consumer.
+pub fn bundle_managers<'a>(consumer: &Object<'a>) -> Vec<&'a str> {
     fn has_bundle(fields: &Node) -> bool {
         fields.entries().any(|(key, inner)| key == "f:caBundle" || has_bundle(inner))
     }
     let entries = consumer.metadata()["managedFields"].items().iter();
-    let manager = |entry: &'a Node| Manager {
-        name: entry["manager"].text(),
-        is_server_side: entry["operation"].text() == "Apply",
-    };
-    let mut all: Vec<_> = entries.filter(|it| has_bundle(&it["fieldsV1"])).map(manager).collect();
-    // cainjector takes the field over, while kubectl still remembers that it applied one.
-    let is_remembered =
-        consumer.annotation(LAST_APPLIED).is_some_and(|it| it.contains("\"caBundle\""));
-    if is_remembered && !all.iter().any(|manager| manager.is_applier()) {
-        all.push(Manager { name: "kubectl", is_server_side: is_applied_server_side(consumer) });
-    }
-    all
-}
-
-fn is_applied_server_side(object: &Object) -> bool {
-    object.metadata()["managedFields"].items().iter().any(|entry| {
-        let manager = Manager { name: entry["manager"].text(), is_server_side: true };
-        manager.is_applier() && entry["operation"].text() == "Apply"
-    })
+    entries.filter(|it| has_bundle(&it["fieldsV1"])).map(|it| it["manager"].text()).collect()
 }
 
 /// Whether the `caBundle` of a live consumer is known to be in its manifests.
 pub fn has_applied_bundle(consumer: &Object) -> bool {
-    bundle_managers(consumer).into_iter().any(Manager::is_applier)
+    bundle_managers(consumer).into_iter().any(is_applier)
+        || consumer.annotation(LAST_APPLIED).is_some_and(|it| it.contains("\"caBundle\""))
+}
+
+/// The tool that applies `object`, if none does so server-side.
+pub fn client_side_applier<'a>(object: &Object<'a>) -> Option<&'a str> {
+    let entries = object.metadata()["managedFields"].items().iter();
+    let mut appliers = entries.filter(|entry| is_applier(entry["manager"].text()));
+    let is_server_side = appliers.clone().any(|entry| entry["operation"].text() == "Apply");
+    Some(appliers.next_back().filter(|_| !is_server_side)?["manager"].text())
 }
 
 /// Whether a live Secret is known to have come from manifests, with its data.

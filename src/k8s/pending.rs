@@ -10,6 +10,7 @@ pub const STATE: &str = "certwire.dev/cutover";
 const OLD_MAKER: &str = "certwire.dev/old-maker";
 const OLD_SECRET: &str = "certwire.dev/old-secret";
 const OLD_KEYS: &str = "certwire.dev/old-keys";
+const OLD_BUNDLE: &str = "certwire.dev/old-bundle";
 const OLD_CONFIG_MAPS: &str = "certwire.dev/old-config-maps";
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Pending<'a> {
     pub old_keys: Option<Vec<(Part, &'a str)>>,
     /// The ConfigMaps that only that Job or deployer mounted, so that nothing runs their scripts.
     pub old_config_maps: Vec<&'a str>,
+    /// The manifests have a `caBundle`, which the next stage takes out. A live object cannot show it.
+    pub has_written_bundle: bool,
 }
 
 impl<'a> Pending<'a> {
@@ -42,14 +45,22 @@ impl<'a> Pending<'a> {
             had_bootstrap: leaf.annotation(OLD_MAKER).is_some(),
             old_keys: leaf.annotation(OLD_KEYS).map(|list| items(list).filter_map(key).collect()),
             old_config_maps: leaf.annotation(OLD_CONFIG_MAPS).into_iter().flat_map(items).collect(),
+            has_written_bundle: leaf.annotation(OLD_BUNDLE).is_some(),
         })
     }
 
     /// The annotations of a leaf in this state. One without a value is to be removed.
-    pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 5] {
-        let Some(Self { stage, old_secret, had_bootstrap, old_keys, old_config_maps }) = pending
+    pub fn annotations(pending: Option<&Self>) -> [(&'static str, Option<String>); 6] {
+        let Some(Self {
+            stage,
+            old_secret,
+            had_bootstrap,
+            old_keys,
+            old_config_maps,
+            has_written_bundle,
+        }) = pending
         else {
-            return [STATE, OLD_MAKER, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS]
+            return [STATE, OLD_MAKER, OLD_SECRET, OLD_KEYS, OLD_CONFIG_MAPS, OLD_BUNDLE]
                 .map(|key| (key, None));
         };
         let keys = old_keys.as_ref().map(|keys| {
@@ -64,6 +75,7 @@ impl<'a> Pending<'a> {
             (OLD_SECRET, old_secret.map(String::from)),
             (OLD_KEYS, keys),
             (OLD_CONFIG_MAPS, Some(old_config_maps.join(",")).filter(|list| !list.is_empty())),
+            (OLD_BUNDLE, has_written_bundle.then(|| "in-manifests".into())),
         ]
     }
 }

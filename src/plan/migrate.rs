@@ -103,7 +103,11 @@ fn take_steps(
             old_secret::protect(wiring, leaf.servers[0]);
             let keys = old_secret::keys(topology, leaf);
             let record = old_secret::record(topology, leaf, &keys);
-            leaf.progress = Pending::annotations(Some(&Pending { stage, ..record }));
+            let mut calls = leaf.servers.iter().flat_map(|server| topology.calls_to(server));
+            let has_written_bundle =
+                stage == Some(1) && calls.any(|(_, call)| call.has_real_bundle());
+            leaf.progress =
+                Pending::annotations(Some(&Pending { stage, has_written_bundle, ..record }));
         } else if schedule.end() > wiring.terms.stage {
             leaf.progress = Pending::annotations(Some(&Pending { stage, ..Pending::default() }));
         }

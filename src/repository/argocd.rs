@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use globset::GlobBuilder;
 
+use super::application_set::{UNKNOWN, stand_ins};
 use super::cluster::{Cluster, Local};
 use super::definition::Location;
 use super::flux::values_file;
@@ -52,7 +53,13 @@ impl Application<'_> {
     fn part(self, location: Location, unit: &mut Unit) -> Result<Part, Gap> {
         let (source, url) = (location.0, location.url());
         let name = source["chart"].text();
-        if !name.is_empty() || (url.starts_with("oci://") && source.get("helm").is_some()) {
+        if !name.is_empty()
+            && [name, url, source["targetRevision"].text()].iter().any(|it| it.contains(UNKNOWN))
+        {
+            return Err(Gap::Unsupported(
+                "its chart depends on the cluster, and the repository shows none".into(),
+            ));
+        } else if !name.is_empty() || (url.starts_with("oci://") && source.get("helm").is_some()) {
             // Argo CD writes the URL of a registry without a scheme.
             let url = if url.contains("://") { url.into() } else { format!("oci://{url}") };
             let version = scalar_text(&source["targetRevision"]);
@@ -95,7 +102,7 @@ impl Application<'_> {
             let root = Some(root);
             Ok(Part::Kustomize(Kustomize { directory: path, root, layer, ..Kustomize::default() }))
         } else if is("helm") || worktree.is_file(&join(&path, "Chart.yaml")) {
-            self.helm(&source["helm"], Chart::Local { path, root, hidden: Vec::new() }, unit)
+            self.helm(&source["helm"], Chart::local(worktree, path, root, Vec::new()), unit)
         } else {
             self.directory(&path, &node!({"recurse": is("plugin")}), unit)
         }
@@ -103,8 +110,14 @@ impl Application<'_> {
 
     fn local(self, location: Location, path: &str) -> Result<Local, Gap> {
         let url = location.url();
-        let found = self.cluster.local(self.definition, Some(url), path);
-        found.ok_or_else(|| Gap::Unsupported(format!("{path} of {url} is not in this repository")))
+        // A cluster most often names the repository that deploys it.
+        let known = Some(url).filter(|url| !url.contains(UNKNOWN));
+        self.cluster.local(self.definition, known, &without_affixes(path)).ok_or_else(|| {
+            Gap::Unsupported(match path.contains(UNKNOWN) {
+                true => "its path depends on the cluster, and the repository shows none".into(),
+                false => format!("{path} of {url} is not in this repository or a given checkout"),
+            })
+        })
     }
 
     fn directory(self, directory: &str, settings: &Node, unit: &mut Unit) -> Result<Part, Gap> {
@@ -144,7 +157,8 @@ impl Application<'_> {
         let or = |field: &str, default: &str| {
             helm[field].as_str().filter(|text| !text.is_empty()).unwrap_or(default).to_owned()
         };
-        let mut values = self.value_files(helm, &chart, &unit.namespace)?;
+        let mut value_paths = Vec::new();
+        let mut values = self.value_files(helm, &chart, unit, &mut value_paths)?;
         // `valuesObject` does not merge with `values`: it replaces them.
         values.push(ValueSource::Inline(if helm["valuesObject"].is_mapping() {
             helm["valuesObject"].clone()
@@ -162,6 +176,7 @@ impl Application<'_> {
             let file = self
                 .file(&chart, name, is_optional)?
                 .filter(|file| stays_in(&file.path, &file.root));
+            value_paths.extend(file.as_ref().map(|file| file.path.clone()));
             let bytes = file.and_then(|file| read::file(file.path.as_ref()).ok());
             let bytes = bytes.ok_or_else(|| Gap::Unsupported(format!("{name} cannot be read")))?;
             let value = String::from_utf8_lossy(&bytes).into_owned().into();
@@ -173,6 +188,8 @@ impl Application<'_> {
             namespace: or("namespace", namespace),
             chart,
             values,
+            value_paths,
+            unknowns: self.definition.unknowns.clone(),
             skips_crds: helm["skipCrds"].is_true(),
             skips_schema: helm["skipSchemaValidation"].is_true(),
             kube_version: scalar_text(&helm["kubeVersion"]),
@@ -186,13 +203,22 @@ impl Application<'_> {
         self,
         helm: &Node,
         chart: &Chart,
-        namespace: &str,
+        unit: &mut Unit,
+        paths: &mut Vec<String>,
     ) -> Result<Vec<ValueSource>, Gap> {
         let is_optional = helm["ignoreMissingValueFiles"].is_true();
         let is_pattern = |name: &str| name.contains(['*', '?', '[']);
         let mut entries = Vec::new();
-        for name in helm["valueFiles"].strings().map(|name| self.with_environment(name, namespace))
+        let mut of_clusters = Vec::new();
+        for name in
+            helm["valueFiles"].strings().map(|name| self.with_environment(name, &unit.namespace))
         {
+            let name = without_affixes(&name);
+            if name.contains(UNKNOWN) {
+                let pattern = stand_ins(&name).fold(name.clone(), |text, it| text.replace(it, "*"));
+                of_clusters.push(self.file(chart, &pattern, true)?);
+                continue;
+            }
             let found = self.file(chart, &name, is_optional || is_pattern(&name))?;
             // Argo CD has further variables, such as the commit, which only it knows.
             if name.contains("$ARGOCD_")
@@ -205,6 +231,33 @@ impl Application<'_> {
         }
         let mut seen: HashSet<_> =
             entries.iter().filter_map(|(_, file)| Some(file.as_ref()?.path.clone())).collect();
+        let fixed = |file: &Local| {
+            file.path
+                .split(['*', '?', '['])
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches('/')
+                .to_owned()
+        };
+        paths.extend(entries.iter().filter_map(|(_, file)| file.as_ref()).map(fixed));
+        for pattern in of_clusters {
+            let files =
+                pattern.map(|it| matching(&it.root, &it.path)).transpose()?.unwrap_or_default();
+            let has_values = |file: &String| {
+                !seen.contains(file)
+                    && self
+                        .cluster
+                        .worktree
+                        .source(file)
+                        .is_ok_and(|it| it.first_document().children().next().is_some())
+            };
+            if !is_optional || files.iter().any(has_values) {
+                let reason =
+                    "each cluster has values of its own, and the repository shows no cluster";
+                unit.omissions.extend((!is_optional).then(|| Gap::Unsupported(reason.into())));
+                unit.uncertainty = Some(reason.into());
+            }
+        }
         let mut values = Vec::new();
         for (name, found) in entries {
             match found {
@@ -240,7 +293,7 @@ impl Application<'_> {
             (Some((lender, path)), _) => match self.local(lender, path) {
                 Err(_) if is_optional => {
                     let top = path.split('/').next().unwrap_or_default();
-                    let root = self.local(lender, top)?.root;
+                    let root = self.local(lender, top).or_else(|_| self.local(lender, ""))?.root;
                     Ok(Some(Local { path: join(&root, path), root }))
                 }
                 found => found.map(Some),
@@ -262,6 +315,21 @@ impl Application<'_> {
             text.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
         })
     }
+}
+
+/// `path` without the stand-ins that are prefixed to a name in it. Such a prefix is most often empty.
+fn without_affixes(path: &str) -> String {
+    let name = |name: &'_ str| {
+        let mut rest = name;
+        while let Some(first) = stand_ins(rest).next()
+            && let Some(after) = rest.strip_prefix(first)
+            && after.starts_with(|c: char| c.is_ascii_alphanumeric())
+        {
+            rest = after;
+        }
+        rest.to_owned()
+    };
+    path.split('/').map(name).collect::<Vec<_>>().join("/")
 }
 
 /// The files of the repository at `root` that fit `pattern`, in order.

@@ -4,18 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::definition::{is_definition, is_flux_source};
+use super::checkouts::{remote_names, repository_name};
+use super::definition::is_flux_source;
 use super::item::Item;
 use super::part::scalar_text;
 use super::paths::stays_in;
-use super::unit::Unit;
 use super::worktree::Worktree;
-use crate::input::read;
 use crate::kustomize::{is_within, join};
+use crate::multimap::MultiMap;
 use crate::yaml::{Node, node};
 
 /// Whether definitions may refer to the object, or it shows how they are deployed.
-fn is_referable(node: &Node) -> bool {
+pub fn is_referable(node: &Node) -> bool {
     match node["kind"].text() {
         "ConfigMap" | "Secret" | "FluxInstance" => true,
         "Deployment" => {
@@ -41,53 +41,51 @@ pub fn flux_instance(item: &Item) -> Option<Item> {
 /// The referable objects of all clusters.
 #[derive(Default)]
 pub struct Objects {
-    /// By kind and name, each with the entry from which it was reached.
-    built: HashMap<(String, String), Vec<(String, Item)>>,
+    /// By kind and name, and then by the entry from which they were reached.
+    built: HashMap<(String, String), BTreeMap<String, Vec<Item>>>,
     /// The entries that hold definitions, each of which stands for a cluster. Any other entry may be
     /// applied to every cluster.
     clusters: HashSet<String>,
 }
 
 impl Objects {
-    pub fn add(&mut self, unit: &Unit) {
-        for item in &unit.items {
-            if is_definition(&item.node) {
-                self.clusters.insert(unit.entry.clone());
-            } else if is_referable(&item.node) {
-                let item = item.in_namespace(&unit.namespace);
-                let key = (item.kind_name().into(), item.name().into());
-                self.built.entry(key).or_default().push((unit.entry.clone(), item));
-            }
-        }
+    pub fn add(&mut self, entry: &str, item: Item) {
+        let key = (item.kind_name().into(), item.name().into());
+        self.built.entry(key).or_default().entry(entry.into()).or_default().push(item);
+    }
+
+    pub fn add_cluster(&mut self, entry: &str) {
+        self.clusters.insert(entry.into());
     }
 }
 
-/// What tells this repository from others that definitions name.
+/// What tells this repository from others that definitions name, and what it says of all clusters.
 #[derive(Default)]
 pub struct Identity {
-    /// Flux's sources and instances, as they are written. One is used if no build has it.
-    sources: Vec<Item>,
+    /// Flux's sources and instances as they are written, by name. One is used if no build has it.
+    sources: MultiMap<String, Item>,
     /// The names of the Git remotes that some definition uses.
     own_names: HashSet<String>,
+    /// The Secrets that register clusters with Argo CD.
+    pub argocd_clusters: Vec<Item>,
 }
 
 impl Identity {
     /// `urls` are those of all Git sources in the repository.
-    pub fn new(worktree: &Worktree, sources: Vec<Item>, urls: &[String]) -> Self {
-        let config = (worktree.paths.git_root.iter())
-            .find_map(|root| read::file(join(root, ".git/config").as_ref()).ok());
-        let config = String::from_utf8_lossy(config.as_deref().unwrap_or_default());
-        let remotes = config.lines().filter_map(|line| line.trim().strip_prefix("url = "));
+    pub fn new(
+        worktree: &Worktree,
+        sources: Vec<Item>,
+        urls: &[String],
+        argocd_clusters: Vec<Item>,
+    ) -> Self {
+        let remotes = worktree.paths.git_root.iter().flat_map(|root| remote_names(root));
         let used: HashSet<_> = urls.iter().map(|url| repository_name(url)).collect();
-        let own_names = remotes.map(repository_name).filter(|name| used.contains(name)).collect();
-        Self { sources, own_names }
+        Self {
+            sources: sources.into_iter().map(|item| (item.name().to_owned(), item)).collect(),
+            own_names: remotes.filter(|name| used.contains(name)).collect(),
+            argocd_clusters,
+        }
     }
-}
-
-/// Forks and mirrors differ in host and owner, so only the last element of a URL is compared.
-fn repository_name(url: &str) -> String {
-    let name = url.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
-    name.trim_end_matches(".git").to_lowercase()
 }
 
 /// The repository as one definition sees it.
@@ -114,21 +112,34 @@ impl<'a> Cluster<'a> {
         let built = self.objects.built.get(&(kind.into(), name.into()));
         let among = |is_near: &dyn Fn(&str) -> bool| {
             let near = built.into_iter().flatten().filter(|(entry, _)| is_near(entry));
-            agreed(near.map(|(_, item)| item).filter(fits))
+            agreed(near.flat_map(|(_, items)| items).filter(fits))
         };
-        let written = self.identity.sources.iter();
+        let own = built.and_then(|all| all.get(self.entry)).into_iter().flatten();
         let is_related = |entry: &str| is_within(entry, self.entry) || is_within(self.entry, entry);
-        let namesakes = written.filter(|item| (item.kind_name(), item.name()) == (kind, name));
-        among(&|entry| entry == self.entry)
+        let written = self.identity.sources.get(&name.to_owned()).iter();
+        let namesakes = written.filter(|item| item.kind_name() == kind);
+        agreed(own.filter(fits))
             .or_else(|| among(&is_related))
             .or_else(|| among(&|entry| !self.objects.clusters.contains(entry)))
             .or_else(|| agreed(namesakes))
     }
 
-    /// `path`, if the source at `url` is this repository. There is no `url` for the source that
+    /// `path`, if the source at `url` is this repository or another checkout. There is no `url` for the source that
     /// Flux was bootstrapped from, or for one that the repository does not define.
     pub fn local(self, definition: &Item, url: Option<&str>, path: &str) -> Option<Local> {
-        let own_names = &self.identity.own_names;
+        let (paths, own_names) = (&self.worktree.paths, &self.identity.own_names);
+        let under = |root: &str| Local {
+            root: root.into(),
+            path: join(root, path.trim_start_matches('/')),
+        };
+        let exists = |Local { root, path }: &Local| {
+            stays_in(path, root)
+                && (self.worktree.is_directory(path) || self.worktree.is_file(path))
+        };
+
+        if let Some(root) = url.and_then(|url| paths.checkouts.get(&repository_name(url))) {
+            return Some(under(root)).filter(exists);
+        }
         let is_own =
             url.is_none_or(|url| url.is_empty() || own_names.contains(&repository_name(url)));
         // With no remote to compare with, the sign of this repository is that it has the path.
@@ -136,14 +147,7 @@ impl<'a> Cluster<'a> {
         if !is_own && (!own_names.is_empty() || is_top) {
             return None;
         }
-        let paths = &self.worktree.paths;
-        let mut candidates = paths.roots(definition.file().unwrap_or(self.entry)).map(|root| {
-            Local { root: root.into(), path: join(root, path.trim_start_matches('/')) }
-        });
-        candidates.find(|Local { root, path }| {
-            stays_in(path, root)
-                && (self.worktree.is_directory(path) || self.worktree.is_file(path))
-        })
+        paths.roots(definition.file().unwrap_or(self.entry)).map(under).find(exists)
     }
 }
 

@@ -93,7 +93,8 @@ pub fn destination(definition: &Item) -> Option<String> {
 
 /// Whether it is a GitRepository, a HelmRepository or another of Flux's sources.
 pub fn is_flux_source(node: &Node) -> bool {
-    node["apiVersion"].text().starts_with("source.toolkit.fluxcd.io/")
+    let groups = ["source.toolkit.fluxcd.io/", "source.extensions.fluxcd.io/"];
+    groups.iter().any(|group| node["apiVersion"].text().starts_with(group))
 }
 
 pub fn is_definition(node: &Node) -> bool {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::cluster::{Cluster, Objects};
-use super::definition::Definition;
+use super::cluster::{Cluster, Objects, is_referable};
+use super::definition::{Definition, is_definition};
 use super::evaluate::{Mode, evaluate, resolve};
 use super::item::Item;
 use super::part::{Chart, Part, Release};
@@ -17,6 +17,7 @@ use super::unit::{Gap, Unit, UnitKind};
 use super::worktree::Worktree;
 use super::{companions, flux};
 use crate::kustomize::{is_within, join};
+use crate::multimap::MultiMap;
 use crate::path::parent_dir;
 use crate::yaml;
 
@@ -80,7 +81,8 @@ struct Walk<'a> {
     deployed: HashSet<String>,
     /// Each entry's directory, with the text of each definition that it has led to.
     seen: HashSet<(String, String)>,
-    ids: HashSet<String>,
+    /// How often each `id` has been given out.
+    ids: HashMap<String, usize>,
 }
 
 impl<'a> Walk<'a> {
@@ -95,7 +97,7 @@ impl<'a> Walk<'a> {
             reached: HashSet::new(),
             deployed: HashSet::new(),
             seen: HashSet::new(),
-            ids: HashSet::new(),
+            ids: HashMap::new(),
         }
     }
 
@@ -143,6 +145,9 @@ impl<'a> Walk<'a> {
     /// Whether a root lies inside a deployed kustomization that does not list it, as the unused
     /// parts of a vendored tree do.
     fn is_left_out(&self, root: &Unit) -> bool {
+        if root.kind == UnitKind::Chart {
+            return false;
+        }
         let mut above = ancestors(parent_dir(&root.entry))
             .filter_map(|above| self.worktree.kustomization_file(above));
         above.any(|file| self.deployed.contains(&file))
@@ -200,11 +205,13 @@ impl<'a> Walk<'a> {
 
     /// The files of an entry that a definition outside it has turned out to deploy.
     fn entry_deployed_by_another(&self) -> Option<BTreeSet<String>> {
+        let deployed = self.units.iter().filter(|unit| unit.parent.is_some());
+        let users: MultiMap<_, _> = deployed
+            .flat_map(|unit| unit.files.iter().map(move |file| (file.as_str(), unit)))
+            .collect();
         self.units.iter().filter(|unit| unit.parent.is_none()).find_map(|entry| {
-            let others =
-                self.units.iter().filter(|unit| unit.parent.is_some() && !unit.is_below(entry));
             let mut files = self.own_files(entry);
-            files.retain(|file| others.clone().any(|unit| unit.files.contains(file)));
+            files.retain(|file| users.get(&file.as_str()).iter().any(|unit| !unit.is_below(entry)));
             (!files.is_empty()).then_some(files)
         })
     }
@@ -277,10 +284,12 @@ impl<'a> Walk<'a> {
         units.par_iter_mut().with_max_len(1).for_each(|unit| {
             // Outside the given paths, a chart matters only if it is cert-manager's.
             let is_needless = |release: &Release| release.chart.name() != "cert-manager";
-            let is_spared =
-                unit.releases().any(is_needless) && !is_given(&self.worktree.paths, unit);
+            let selection = self.survey.selection.as_ref();
+            let is_spared = selection.is_some_and(|it| !it.built.contains(&unit.id))
+                || (unit.releases().any(is_needless) && !is_given(&self.worktree.paths, unit));
             evaluate(self.worktree, if is_spared { Mode::Read } else { self.mode }, unit);
-            unit.is_given = is_given(&self.worktree.paths, unit);
+            unit.is_given = is_given(&self.worktree.paths, unit)
+                && selection.is_none_or(|it| it.affected.contains(&unit.id));
             if let Some(builder) = self.mode.builder() {
                 builder.progress.finish(&unit.name);
             }
@@ -289,7 +298,15 @@ impl<'a> Walk<'a> {
 
     /// Keeps a unit that is built, and returns those that it deploys.
     fn record(&mut self, mut unit: Unit) -> Vec<Unit> {
-        self.objects.add(&unit);
+        for item in &unit.items {
+            if is_definition(&item.node) {
+                self.objects.add_cluster(&unit.entry);
+            } else if is_referable(&item.node) {
+                let item = item.in_namespace(&unit.namespace);
+                let all = flux::external_artifacts(&item).into_iter().chain([item]);
+                all.for_each(|item| self.objects.add(&unit.entry, item));
+            }
+        }
         let mut children: Vec<_> =
             unit.items.iter().filter_map(|item| child(&unit, item)).collect();
         // Flux's bootstrap Kustomization deploys the folder that defines it. It then stands for the
@@ -318,8 +335,8 @@ impl<'a> Walk<'a> {
     }
 
     fn unique(&mut self, id: &str) -> String {
-        let mut numbered = (0..).map(|count| format!("{id} #{count}"));
-        numbered.find(|id| self.ids.insert(id.clone())).unwrap_or_default()
+        let count = self.ids.entry(id.into()).and_modify(|count| *count += 1).or_default();
+        format!("{id} #{count}")
     }
 
     /// A copy of `unit`, evaluated without a build.
@@ -350,7 +367,9 @@ impl<'a> Walk<'a> {
         companions::attach(&mut units, matches!(self.mode, Mode::BuildBare(_)));
         companions::attach_cert_manager(&mut units);
         let is_unreleased = |chart: &&String| {
-            self.worktree.paths.holds(chart) && !self.reached.contains(&join(chart, "Chart.yaml"))
+            self.survey.selection.is_none()
+                && self.worktree.paths.holds(chart)
+                && !self.reached.contains(&join(chart, "Chart.yaml"))
         };
         let charts = self.survey.charts.iter().filter(is_unreleased);
         units.extend(charts.map(|chart| unreleased_chart(self.worktree, chart)));

@@ -11,7 +11,7 @@ use super::kustomize::Kustomize;
 use super::part::{Chart, Part, Release};
 use super::unit::{Gap, Unit, UnitKind};
 use super::worktree::Worktree;
-use super::{application_set, argocd, flux, unbuilt};
+use super::{application_set, argocd, flux, umbrella, unbuilt};
 use crate::k8s::{Object, Origin, cert_manager};
 use crate::kustomize::{RENAMING_FIELDS, join};
 use crate::yaml::Node;
@@ -37,6 +37,9 @@ impl<'a> Mode<'a> {
 
 /// Works out the unit's parts from its definition.
 pub fn resolve(cluster: Cluster, mode: Mode, unit: &mut Unit) {
+    if unit.kind == UnitKind::Chart {
+        umbrella::resolve(cluster.worktree, unit);
+    }
     let Some(item) = unit.definition.clone() else { return };
     let parts = match Definition::of(&item.node) {
         Some(Definition::FluxKustomization) => {
@@ -46,10 +49,7 @@ pub fn resolve(cluster: Cluster, mode: Mode, unit: &mut Unit) {
         Some(Definition::HelmRelease) => flux::release(cluster, &item, unit).map(|part| vec![part]),
         Some(Definition::Application) => argocd::application(cluster, &item, unit),
         Some(Definition::ApplicationSet) => {
-            application_set::applications(cluster, &item).map(|all| {
-                unit.items = all;
-                Vec::new()
-            })
+            application_set::expand(cluster, mode.builder(), &item, unit).map(|()| Vec::new())
         }
         _ => Err(Gap::Unsupported("its kind is not evaluated".into())),
     };

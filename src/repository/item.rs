@@ -24,6 +24,8 @@ pub struct Item {
     pub overlays: Vec<String>,
     /// It was read from a part that certwire generated, and is not in the build.
     pub is_read_back: bool,
+    /// The ApplicationSet whose template it is made from.
+    pub generator: Option<Arc<Item>>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -68,6 +70,7 @@ impl Item {
             unknowns: Vec::new(),
             overlays: Vec::new(),
             is_read_back: false,
+            generator: None,
         }
     }
 
@@ -115,6 +118,9 @@ impl Item {
 
     /// The object in its file. A build may have renamed it, so the closest name is taken.
     pub fn written(&self, worktree: &Worktree) -> Option<Written> {
+        if let Some(set) = &self.generator {
+            return set.written(worktree);
+        }
         let file = self.file()?;
         let source = worktree.source(file).ok()?;
         let objects = objects_in(&source, 0).ok()?;

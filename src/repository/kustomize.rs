@@ -9,7 +9,7 @@ use super::paths::{ancestors, relative};
 use super::values;
 use super::worktree::Worktree;
 use crate::input::is_manifest;
-use crate::kustomize::join;
+use crate::kustomize::{is_within, join};
 use crate::path::parent_dir;
 use crate::yaml::{Node, node};
 
@@ -93,7 +93,8 @@ impl Kustomize {
     }
 
     pub fn closure(&self, worktree: &Worktree, top: &Node) -> Closure {
-        let root = worktree.paths.git_root.as_ref().or(self.root.as_ref());
+        let own = worktree.paths.git_root.as_ref().filter(|root| is_within(&self.directory, root));
+        let root = own.or(self.root.as_ref());
         Closure::of(worktree, root.map(String::as_str), &self.directory, top)
     }
 

@@ -2,6 +2,8 @@
 
 use super::item::{Item, Provenance};
 use super::kustomize::Kustomize;
+use super::worktree::Worktree;
+use crate::kustomize::is_within;
 use crate::yaml::Node;
 
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub struct Release {
     pub default_values: Vec<ValueSource>,
     /// Later ones win.
     pub values: Vec<ValueSource>,
+    /// The paths in the repository from which values come, or would if they existed.
+    pub value_paths: Vec<String>,
     pub skips_crds: bool,
     pub skips_schema: bool,
     pub kube_version: String,
@@ -43,7 +47,7 @@ pub struct Release {
     pub client_side: Option<String>,
     /// The repository shows which helm-controller deploys it.
     pub knows_controller: bool,
-    /// The `${…}` in its values that come from outside the repository.
+    /// The `${…}` and other stand-ins for what comes from outside the repository.
     pub unknowns: Vec<String>,
     pub variant: Variant,
     /// Other releases use the same chart, so it is worth fetching once.
@@ -82,20 +86,32 @@ impl Release {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Chart {
-    /// A directory or an archive, the top of the repository that holds it, and those of its files
-    /// that the host does not see.
-    Local { path: String, root: String, hidden: Vec<String> },
+    /// A directory or an archive, and the top of the repository that holds it. `overrides` has the
+    /// files that are not as on disk: with no text if the host does not see one.
+    Local { path: String, root: String, overrides: Vec<(String, Option<String>)> },
     /// `repository` is empty if `name` is an `oci://` reference.
     Remote { repository: String, name: String, version: String, plain_http: bool },
 }
 
 impl Default for Chart {
     fn default() -> Self {
-        Self::Local { path: String::new(), root: String::new(), hidden: Vec::new() }
+        Self::Local { path: String::new(), root: String::new(), overrides: Vec::new() }
     }
 }
 
 impl Chart {
+    /// The chart at `path`, as it is in `worktree`, less the `hidden` files.
+    pub fn local(worktree: &Worktree, path: String, root: String, hidden: Vec<String>) -> Self {
+        let changed = worktree
+            .changes()
+            .range(format!("{path}/")..)
+            .take_while(|(file, _)| is_within(file, &path));
+        let changed = changed
+            .map(|(file, new)| (file.clone(), new.as_ref().map(|it| it.stream.text().into())));
+        let overrides = changed.chain(hidden.into_iter().map(|file| (file, None))).collect();
+        Self::Local { path, root, overrides }
+    }
+
     /// The last element of its path or name.
     pub fn name(&self) -> &str {
         let (Self::Local { path: name, .. } | Self::Remote { name, .. }) = self;

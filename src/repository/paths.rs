@@ -1,6 +1,7 @@
 //! The paths that a command was given. In this module every path is absolute, and
 //! [`Paths::shown`] gives the name that messages use.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -14,6 +15,8 @@ pub struct Paths {
     are_absolute: bool,
     /// The top of the Git work tree that holds the first of them.
     pub git_root: Option<String>,
+    /// The tops of other repositories, by name. They are only read.
+    pub checkouts: BTreeMap<String, String>,
 }
 
 impl Paths {
@@ -29,7 +32,7 @@ impl Paths {
             .find(|directory| Path::new(directory).join(".git").exists())
             .map(String::from);
         let are_absolute = arguments.iter().all(|path| path.is_absolute());
-        Ok(Self { working_directory, given, are_absolute, git_root })
+        Ok(Self { working_directory, given, are_absolute, git_root, checkouts: BTreeMap::new() })
     }
 
     pub fn absolute(&self, name: &str) -> String {
@@ -57,6 +60,10 @@ impl Paths {
     /// Whether `path` is one of the given paths or lies below one.
     pub fn holds(&self, path: &str) -> bool {
         self.given.iter().any(|given| is_within(path, given))
+    }
+
+    pub fn given(&self) -> &[String] {
+        &self.given
     }
 
     /// Whether `path` itself was given.

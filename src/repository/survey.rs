@@ -9,8 +9,10 @@ use super::definition::{Definition, Location, is_definition, is_flux_source};
 use super::evaluate::{Mode, evaluate, resolve};
 use super::item::Item;
 use super::paths::ancestors;
+use super::selection::Selection;
 use super::unit::{Unit, UnitKind};
 use super::worktree::Worktree;
+use super::{application_set, flux, umbrella};
 use crate::config;
 use crate::input::{Input, Role, read};
 use crate::k8s::Kind;
@@ -33,7 +35,7 @@ pub fn is_plain(input: &Input) -> bool {
 
 pub struct Survey {
     pub identity: Identity,
-    /// The kustomizations that no other lists, evaluated without a build.
+    /// The kustomizations that no other lists, and the umbrella charts, evaluated without a build.
     pub roots: Vec<Unit>,
     /// The manifests that have no kustomization or chart above them, or were named.
     pub plain: BTreeSet<String>,
@@ -51,6 +53,8 @@ pub struct Survey {
     renamers: Vec<(String, GlobMatcher)>,
     /// The API versions in use, which charts may ask for.
     pub api_versions: BTreeSet<String>,
+    /// With `--since`, the installs to build and to examine.
+    pub selection: Option<Selection>,
 }
 
 impl Survey {
@@ -72,6 +76,8 @@ impl Survey {
         };
         let (definitions, configurations) = (read(is_definition), read(config::is_config));
         let mut sources = read(is_flux_source);
+        sources.extend(read(is_flux_source).iter().flat_map(flux::external_artifacts));
+        let argocd_clusters = read(application_set::is_cluster_secret);
         let instances = read(|node| node["kind"].text() == "FluxInstance");
         sources.extend(definitions.iter().chain(&instances).filter_map(flux_instance));
         manifests.retain(|file| {
@@ -87,8 +93,12 @@ impl Survey {
         let named: HashSet<_> = named.map(|(source, _)| absolute(&source.name)).collect();
         let plain =
             manifests.iter().filter(|file| named.contains(*file) || !is_in(&directories, file));
-        let defining: HashSet<_> =
+        let mut defining: HashSet<_> =
             definitions.iter().filter_map(Item::file).map(String::from).collect();
+        let umbrellas: Vec<_> =
+            charts.iter().filter_map(|chart| umbrella::entry(worktree, chart)).collect();
+        let app_charts = umbrellas.iter().filter(|unit| umbrella::deploys(&unit.entry));
+        defining.extend(app_charts.flat_map(|unit| unit.files.iter().cloned()));
         // Outside the given paths, only what deploys something counts.
         let deploying: BTreeSet<_> =
             defining.iter().map(|file| parent_dir(file).to_owned()).collect();
@@ -100,8 +110,9 @@ impl Survey {
             .collect();
         let documents = input.sources.iter().flat_map(|source| source.stream.roots());
         let mut survey = Self {
-            identity: Identity::new(worktree, sources, &urls),
-            roots: roots(worktree, &kustomizations),
+            identity: Identity::new(worktree, sources, &urls, argocd_clusters),
+            roots: [roots(worktree, &kustomizations), umbrellas].concat(),
+            selection: None,
             plain: plain.cloned().collect(),
             manifests,
             charts,

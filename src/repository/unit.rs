@@ -19,7 +19,7 @@ pub enum UnitKind {
     /// Manifests with no kustomization.
     #[default]
     Folder,
-    /// A chart that nothing in the repository releases.
+    /// A chart that nothing in the repository releases. Only an umbrella chart is examined.
     Chart,
 }
 

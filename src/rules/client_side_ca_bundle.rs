@@ -1,5 +1,5 @@
 use super::{Check, Context, Finding, Place, Rule, Severity};
-use crate::k8s::live;
+
 use crate::topology::live::{Live, LiveCall, LiveServer};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +12,7 @@ manifests, such an applier deletes it from the cluster, with both CAs in it. So 
 this is a warning.
 
 Helm upgrades a release as it first installed it, which was client-side before Helm 4 and
-Flux 2.8. In a dump this shows only with `--show-managed-fields`, or for kubectl.",
+Flux 2.8. In a dump this shows only with `--show-managed-fields`.",
     fix: "Apply stage 1 server-side. For Flux and Argo CD, `render` sets that up.",
 };
 
@@ -22,11 +22,8 @@ fn check(_: &Context, live: &Live) -> Vec<Finding> {
     live.calls().filter_map(|(server, call)| finding(server, call)).collect()
 }
 
-fn finding(server: &LiveServer, LiveCall { consumer, call, .. }: &LiveCall) -> Option<Finding> {
-    let (object, is_yet_to_move) =
-        (consumer.object, server.leaf.is_none() && call.has_real_bundle());
-    let mut managers = live::bundle_managers(object).into_iter().filter(|_| is_yet_to_move);
-    let applier = managers.find(|manager| manager.is_applier() && !manager.is_server_side)?.name;
+fn finding<'a>(server: &LiveServer<'a>, call: &LiveCall<'a>) -> Option<Finding> {
+    let (object, applier) = (call.consumer.object, server.endangering_applier(call)?);
     let finding = RULE.finding(
         Place::object(object, format!("applied client-side by {applier}")),
         format!("a cut-over would delete the caBundle of {object}, unless {applier} applies it server-side"),

@@ -79,8 +79,18 @@ fn only_a_rotators_bundle_may_lack_the_new_ca_at_stage_one() {
 fn a_client_side_applier_is_found_before_it_does_harm() {
     let (shop, _) = at_stage_one();
     shop.set(WEBHOOK, &format!("{MANAGER}/manager"), "helm-controller");
+    let owned = shop.get(WEBHOOK, &format!("{MANAGER}/fieldsV1"));
+    // cainjector has taken the field over, so only the leaf shows that the manifests have it.
+    shop.set(WEBHOOK, &format!("{MANAGER}/fieldsV1"), json!({}));
+    shop.status(&[]).says(0, &[SAFE]);
+    shop.set(
+        "Certificate/hook-tls",
+        "/metadata/annotations/certwire.dev~1old-bundle",
+        "in-manifests",
+    );
     shop.status(&[]).says(1, &["warning[client-side-ca-bundle]", "applies Validating"]);
     shop.delete("Certificate/hook-tls");
+    shop.set(WEBHOOK, &format!("{MANAGER}/fieldsV1"), owned);
     shop.set(WEBHOOK, "/metadata/annotations", Value::Null);
     shop.status(&[]).says(0, &["info[client-side-ca-bundle]", "nobody"]);
     shop.set(WEBHOOK, &format!("{MANAGER}/operation"), "Apply");

@@ -134,6 +134,18 @@ impl Shop {
         }
     }
 
+    pub fn get(&self, resource: &str, pointer: &str) -> Value {
+        let state = self.state.lock().unwrap();
+        state
+            .objects
+            .iter()
+            .find(|object| is(object, resource))
+            .unwrap()
+            .pointer(pointer)
+            .unwrap()
+            .clone()
+    }
+
     /// Sets a field of `KIND/NAME`. With null, takes it away.
     #[track_caller]
     pub fn set(&self, resource: &str, pointer: &str, value: impl Into<Value>) {

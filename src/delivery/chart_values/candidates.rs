@@ -7,9 +7,9 @@ use std::path::Path;
 
 use crate::evidence::lexicon::{self, says_cert_manager};
 use crate::input::read;
-use crate::repository::{Builder, Release};
+use crate::repository::{Builder, Release, merge_values};
 use crate::source::Source;
-use crate::yaml::{self, Node};
+use crate::yaml::{self, Node, node};
 
 /// Subcharts of subcharts are read this deep.
 const MAX_DEPTH: usize = 3;
@@ -53,6 +53,8 @@ pub struct ValueCandidates {
     pub companions: Vec<ChartValue>,
     /// Those that may annotate pods, and so make them roll.
     pub pod_annotations: Vec<ChartValue>,
+    /// The paths of those that may name the issuer of its Certificates, and that the user has not set.
+    issuer_names: Vec<Vec<String>>,
     /// The values that the release gives.
     given: Node,
     /// Switches that only a comment or a guess suggests. They are tried last.
@@ -73,6 +75,17 @@ impl ValueCandidates {
         Ok(all)
     }
 
+    /// The values that would make the Issuer `name` sign the chart's Certificates.
+    pub fn issuer(&self, name: &str) -> Vec<ChartValue> {
+        let both = |path: &Vec<String>| {
+            let (last, parent) = path.split_last()?;
+            let kind = [parent, &[last.replace("name", "kind").replace("Name", "Kind")]].concat();
+            Some([(path.clone(), name), (kind, "Issuer")])
+        };
+        let all = self.issuer_names.iter().filter_map(both).flatten();
+        all.map(|(path, value)| ChartValue { path, value: value.into() }).collect()
+    }
+
     /// `prefix` is the key of a subchart's values.
     fn chart(&mut self, chart: &Path, prefix: &[String]) -> Result<(), String> {
         let parse = |name: &str| Source::parse(name, read::file(&chart.join(name)).ok()?).ok();
@@ -81,6 +94,7 @@ impl ValueCandidates {
             source.first_document().clone()
         });
         let defaults = defaults.unwrap_or_default();
+
         for file in read::all_files(&chart.join("templates").to_string_lossy()) {
             let bytes = read::file(file.as_ref()).unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
@@ -88,6 +102,13 @@ impl ValueCandidates {
                 self.template_line(line, &defaults, prefix);
             }
         }
+        // An umbrella chart's own values are given to its subcharts.
+        let mut given = ChartValue::set_all(
+            [&ChartValue { path: prefix.into(), value: defaults.clone() }],
+            node!({}),
+        );
+        merge_values(&mut given, &self.given);
+        let outer = std::mem::replace(&mut self.given, given);
         let metadata = parse("Chart.yaml").map(|source| source.first_document().clone());
         let dependencies = metadata.as_ref().map_or(&[][..], |chart| chart["dependencies"].items());
         let entries = std::fs::read_dir(chart.join("charts")).into_iter().flatten().flatten();
@@ -109,6 +130,7 @@ impl ValueCandidates {
                 self.chart(subchart, &[prefix, &[key.to_owned()]].concat())?;
             }
         }
+        self.given = outer;
         Ok(())
     }
 
@@ -118,6 +140,8 @@ impl ValueCandidates {
             if key.ends_with("odAnnotations") && (default.is_mapping() || default.is_null()) {
                 let path = [&path[..], &[ROLL_ANNOTATION.into()]].concat();
                 self.pod_annotations.push(ChartValue { path, value: "cert-manager".into() });
+            } else if let Some(name) = issuer_name(path, default) {
+                self.issuer_names.extend(value_at(&self.given, &name).is_null().then_some(name));
             } else if default.is_mapping() {
                 self.values(source, default, path);
             } else {
@@ -186,6 +210,18 @@ impl ValueCandidates {
         if !is_given && !self.switches.contains(&setting) {
             self.switches.push(setting);
         }
+    }
+}
+
+/// The path of an issuer's name, if `path` is that or an `issuerRef`.
+fn issuer_name(path: &[String], default: &Node) -> Option<Vec<String>> {
+    match path {
+        [.., last] if last == "issuerRef" => Some([path, &["name".into()]].concat()),
+        [.., last] if last == "issuerName" && !default.is_mapping() => Some(path.into()),
+        [.., parent, last] if parent.to_lowercase().ends_with("issuer") && last == "name" => {
+            Some(path.into())
+        }
+        _ => None,
     }
 }
 

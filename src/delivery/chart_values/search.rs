@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::candidates::{ChartValue, ValueCandidates};
+use super::issuer::Issuer;
 use crate::delivery::readiness::{Distance, Readiness};
 use crate::delivery::site::Site;
 use crate::delivery::variants;
@@ -16,21 +17,23 @@ const MAX_SWITCHES: usize = 20;
 /// The most switches that are then tried with further values.
 const MAX_SEEDS: usize = 4;
 
+const NO_SWITCH: &str = "it has none that turn cert-manager on";
 const DONE: Distance = Distance::Away { unwired: 0, faults: 0, pending: 0 };
 
 /// Values that move a chart to cert-manager, and the build that they give.
 pub struct Found {
     pub values: Vec<ChartValue>,
     pub after: Readiness,
+    /// The CA that the values name.
+    pub issuer: Option<Issuer>,
 }
 
 /// The fewest values that do it, or why the best that was tried does not. `before` is the build
 /// without them.
 pub fn find(site: &Site, before: &Readiness, release: &Release) -> Result<Found, String> {
     let builder = site.repository.builder.as_ref().ok_or("they are found only by --build")?;
-    let ValueCandidates { mut switches, companions, pod_annotations, .. } =
-        ValueCandidates::of(builder, release)?;
-    switches.truncate(MAX_SWITCHES);
+    let candidates = ValueCandidates::of(builder, release)?;
+    let switches = &candidates.switches[..candidates.switches.len().min(MAX_SWITCHES)];
     let is_overridden = |switch: &&ChartValue| {
         let sets_it = |it: &ValueSource| matches!(it, ValueSource::Set { path, .. } if *path == switch.path.join("."));
         site.helm_release().is_some() && release.values.iter().any(sets_it)
@@ -38,9 +41,33 @@ pub fn find(site: &Site, before: &Readiness, release: &Release) -> Result<Found,
     if let Some(switch) = switches.first().filter(is_overridden) {
         return Err(format!("a `targetPath` in `valuesFrom` would win over {switch}"));
     }
-    let mut search = ValueSearch { site, before, builder, release, builds: 0, best: None };
-    let values = switch_over(&mut search, &switches, &companions)?;
-    search.with_rollout(values, &pod_annotations)
+    let mut search = ValueSearch {
+        site,
+        before,
+        builder,
+        release,
+        issuer: None,
+        fixed: Vec::new(),
+        builds: 0,
+        best: None,
+    };
+    let values = match switch_over(&mut search, switches, &candidates.companions) {
+        Ok(values) => values,
+        Err(cause) if cause == NO_SWITCH => return Err(cause),
+        Err(cause) => {
+            search.issuer = Issuer::new(site, release);
+            search.fixed =
+                search.issuer.iter().flat_map(|it| candidates.issuer(&it.name)).collect();
+            if search.fixed.is_empty() {
+                return Err(cause);
+            }
+            search.builds = 0;
+            let mut values = switch_over(&mut search, switches, &candidates.companions)?;
+            values.append(&mut search.fixed);
+            search.fewest(values)
+        }
+    };
+    search.with_rollout(values, &candidates.pod_annotations)
 }
 
 fn switch_over(
@@ -82,7 +109,7 @@ fn switch_over(
     }
     Err(match search.best.take().filter(|(distance, _)| *distance != start) {
         Some((_, verdict)) => verdict,
-        None => "it has none that turn cert-manager on".into(),
+        None => NO_SWITCH.into(),
     })
 }
 
@@ -95,6 +122,9 @@ struct ValueSearch<'a> {
     before: &'a Readiness,
     builder: &'a Builder<'a>,
     release: &'a Release,
+    /// A CA that each build has beside it, and the values that name that.
+    issuer: Option<Issuer>,
+    fixed: Vec<ChartValue>,
     builds: usize,
     /// The nearest miss, and what is wrong with it.
     best: Option<(Distance, String)>,
@@ -125,21 +155,25 @@ impl ValueSearch<'_> {
             self.site.helm_release().is_some() && matches!(it, ValueSource::Set { .. })
         };
         let place = release.values.iter().position(is_later).unwrap_or(release.values.len());
-        release.values.insert(place, ValueSource::Inline(ChartValue::set_all(values, node!({}))));
+        release.values.insert(
+            place,
+            ValueSource::Inline(ChartValue::set_all(self.fixed.iter().chain(values), node!({}))),
+        );
         builder.progress.expect(1);
         let items = variants::items(Mode::BuildBare(builder), unit, *part, &release);
         builder.progress.finish(&unit.name);
-        Readiness::of_build(repository, unit, &items?)
+        let beside = self.issuer.iter().flat_map(|issuer| issuer.items.iter().cloned());
+        Readiness::of_build(repository, unit, &Vec::from_iter(items?.into_iter().chain(beside)))
     }
 
     /// `values`, and those of `annotations` that make a server's pods roll if they would not.
     fn with_rollout(
-        &self,
+        self,
         values: Vec<ChartValue>,
         annotations: &[ChartValue],
     ) -> Result<Found, String> {
         let unrolled = |after: &Readiness| after.snapshot.unrolled(&self.before.snapshot).count();
-        let mut found = Found { after: self.build(&values)?, values };
+        let mut found = Found { after: self.build(&values)?, values, issuer: None };
         let mut annotations = Vec::from_iter(annotations);
         annotations
             .sort_by_key(|it| Reverse(found.values.first().map(|switch| switch.nearness(it))));
@@ -152,10 +186,10 @@ impl ValueSearch<'_> {
                 && after.distance(self.before) == DONE
                 && unrolled(&after) < unrolled(&found.after)
             {
-                found = Found { values, after };
+                found = Found { values, after, issuer: None };
             }
         }
-        Ok(found)
+        Ok(Found { issuer: self.issuer, ..found })
     }
 
     /// `values` without those that turn out to be needless.

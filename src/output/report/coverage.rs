@@ -22,6 +22,12 @@ pub struct Coverage {
     pub unbuilt_files: Vec<String>,
     /// The installs were built.
     pub is_built: bool,
+    /// A stream has objects of its own, which are examined without being listed.
+    pub is_of_repository: bool,
+    /// Only the installs that a change can affect were taken.
+    pub is_since: bool,
+    /// How many findings were left out, since they were there before that change.
+    pub known_findings: usize,
 }
 
 /// An install, and where it is defined.
@@ -95,6 +101,13 @@ impl Coverage {
         self.examined.is_empty() && self.missed.is_empty()
     }
 
+    /// Whether there were installs, and none could be examined.
+    pub fn has_missed_all(&self) -> bool {
+        self.examined.is_empty()
+            && self.missed.iter().any(|it| it.status != Status::Partial)
+            && self.is_of_repository
+    }
+
     /// Whether it makes the exit status 1.
     pub fn fails(&self, strict: bool) -> bool {
         self.missed.iter().any(|missed| strict || missed.status == Status::Failed)
@@ -117,7 +130,15 @@ impl Coverage {
             0 => String::new(),
             count => format!("; passed over {} that nothing builds", counted(count, "file")),
         };
-        (!counts.is_empty()).then(|| format!("examined {}{unbuilt}", counts.join(", ")))
+        let known = match self.known_findings {
+            0 => String::new(),
+            count => format!("; left out {} from before the change", counted(count, "finding")),
+        };
+        match counts.is_empty() {
+            true => (self.is_since && self.missed.is_empty())
+                .then(|| "the change affects no install".into()),
+            false => Some(format!("examined {}{unbuilt}{known}", counts.join(", "))),
+        }
     }
 
     /// The closing lines of a command. What was missed counts as a warning.

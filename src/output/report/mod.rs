@@ -10,6 +10,7 @@ mod graph;
 mod inventory;
 mod krm;
 mod location;
+pub mod markdown;
 mod messages;
 pub mod sarif;
 pub mod status;
@@ -35,4 +36,6 @@ pub enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+    /// A comment for a pull request
+    Markdown,
 }

@@ -92,6 +92,7 @@ fn count(findings: Vec<(Severity, bool)>, coverage: &Coverage) -> String {
     let counts = counted.into_iter().flatten().collect::<Vec<_>>().join(", ");
     match findings.iter().filter(|(_, is_fixed)| *is_fixed).count() {
         _ if findings.is_empty() && coverage.missed.is_empty() => "no findings\n".into(),
+        _ if coverage.has_missed_all() => "nothing was examined, for these reasons:\n".into(),
         _ if findings.is_empty() => "nothing was found, but not everything was examined\n".into(),
         0 => format!("{counts}\n"),
         fixed => format!("{counts}; `{}` fixes {fixed}\n", coverage.render_command()),

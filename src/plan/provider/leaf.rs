@@ -25,7 +25,7 @@ pub struct Leaf<'s, 'a> {
     pub name: String,
     pub secret: String,
     /// Its annotations, which say how far a cut-over has come.
-    pub progress: [(&'static str, Option<String>); 5],
+    pub progress: [(&'static str, Option<String>); 6],
     /// The labels that its Secret takes over from the old one.
     pub secret_labels: Vec<(&'a str, &'a Node)>,
     /// Empty for none.

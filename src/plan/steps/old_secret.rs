@@ -113,7 +113,7 @@ pub fn record<'r>(
         had_bootstrap: leaf.servers.iter().any(|server| is_made_by_job(server)),
         old_keys: keys.as_ref().map(Names::all),
         old_config_maps: config_maps,
-        stage: None,
+        ..Pending::default()
     }
 }
 

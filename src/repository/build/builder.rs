@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::chart::ChartFiles;
 use super::helm::{self, Call};
-use super::kustomize;
 use super::process::Sandbox;
 use super::progress::Progress;
+use super::{go_template, kustomize};
 use crate::repository::closure::Closure;
 use crate::repository::item::Item;
 use crate::repository::part::{Chart, Release, ValueSource, Variant};
@@ -22,6 +24,7 @@ pub struct Builder<'a> {
     /// Kept for the whole run, so that a chart which makes up random keys seems not to change.
     builds: Memo<Result<Vec<Item>, String>>,
     charts: Memo<Result<Arc<ChartFiles>, String>>,
+    templates: Memo<Result<Vec<Vec<String>>, String>>,
 }
 
 impl<'a> Builder<'a> {
@@ -37,6 +40,7 @@ impl<'a> Builder<'a> {
             api_versions,
             builds: Memo::default(),
             charts: Memo::default(),
+            templates: Memo::default(),
         }
     }
 
@@ -96,6 +100,15 @@ impl<'a> Builder<'a> {
                 |old: &Vec<Item>| old.iter().map(|it| &it.node).eq(items.iter().map(|it| &it.node));
             Ok(installed.filter(is_same).unwrap_or(items))
         })
+    }
+
+    pub(in crate::repository) fn go_templates(
+        &self,
+        texts: &[String],
+        parameters: &[Value],
+    ) -> Result<Vec<Vec<String>>, String> {
+        let key = format!("{texts:?} {parameters:?}");
+        self.templates.get(&key, || go_template::evaluate(&self.sandbox()?, texts, parameters))
     }
 
     pub fn chart(&self, release: &Release) -> Result<Arc<ChartFiles>, String> {

@@ -22,8 +22,14 @@ pub struct ChartFiles {
 impl ChartFiles {
     pub fn fetch(sandbox: Sandbox, chart: &Chart) -> Result<Self, String> {
         let path = match chart {
-            Chart::Local { path, root, hidden } => {
-                copy(&sandbox, path, root, hidden)?;
+            Chart::Local { path, root, overrides } => {
+                let hidden: Vec<_> = overrides.iter().map(|(file, _)| file.clone()).collect();
+                for (file, text) in overrides {
+                    text.as_ref()
+                        .map(|text| sandbox.write(&sandbox.copy_of(file), text))
+                        .transpose()?;
+                }
+                copy(&sandbox, path, root, &hidden)?;
                 sandbox.copy_of(path)
             }
             Chart::Remote { .. } => {
@@ -141,7 +147,7 @@ fn copy(sandbox: &Sandbox, chart: &str, root: &str, hidden: &[String]) -> Result
     Ok(())
 }
 
-fn dependencies(chart: &str) -> Vec<Node> {
+pub fn dependencies(chart: &str) -> Vec<Node> {
     let of = |name| {
         let source = Source::parse(name, read::file(join(chart, name).as_ref()).ok()?).ok()?;
         Some(source.first_document()["dependencies"].items().to_vec())

@@ -4,6 +4,7 @@
 mod archive;
 mod builder;
 mod chart;
+mod go_template;
 mod helm;
 mod kustomize;
 mod process;
@@ -11,4 +12,6 @@ mod progress;
 mod upgrade;
 
 pub use builder::Builder;
+pub use chart::dependencies;
+pub use process::Sandbox;
 pub use progress::Progress;

@@ -21,6 +21,8 @@ pub struct Artifact {
     patterns: Arc<[Gitignore]>,
     /// Its `sparseCheckout`.
     directories: Vec<String>,
+    /// What an ArtifactGenerator copies of it. Empty if none stands between.
+    copied: Vec<String>,
     /// By directory, the patterns of its `.sourceignore`.
     in_files: Arc<Memo<Arc<[Gitignore]>>>,
 }
@@ -32,8 +34,14 @@ impl Artifact {
             root: root.into(),
             patterns: patterns(root, spec["ignore"].text()),
             directories: spec["sparseCheckout"].strings().map(|path| join(root, path)).collect(),
+            copied: Vec::new(),
             in_files: Arc::default(),
         }
+    }
+
+    /// The same, through an ArtifactGenerator that copies only these paths.
+    pub fn narrowed(self, copied: Vec<String>) -> Self {
+        Self { copied, ..self }
     }
 
     /// What keeps Flux from seeing `file`.
@@ -43,6 +51,9 @@ impl Artifact {
         }
         if !self.directories.is_empty() && !self.directories.iter().any(|it| is_within(file, it)) {
             return Some("the GitRepository's `sparseCheckout`");
+        }
+        if !self.copied.is_empty() && !self.copied.iter().any(|it| is_within(file, it)) {
+            return Some("the ArtifactGenerator");
         }
         let above = ancestors(parent_dir(file)).take_while(|above| is_within(above, &self.root));
         let in_files = above.map(|directory| (self.in_file(directory), IGNORE_FILE));

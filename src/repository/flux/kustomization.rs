@@ -1,7 +1,7 @@
 //! What kustomize-controller makes of a Flux Kustomization.
 
 use super::controllers::Controller;
-use super::source::{Reference, artifact, local};
+use super::source::{Reference, local};
 use super::substitute::Variables;
 use crate::kustomize::join;
 use crate::repository::cluster::{self, Cluster, Local};
@@ -24,7 +24,8 @@ const LAYER: [(&str, &str); 6] = [
 
 pub fn kustomization(cluster: Cluster, definition: &Item) -> Result<Part, Gap> {
     let spec = definition.spec();
-    let Local { root, path } = local(cluster, definition, &spec["sourceRef"], spec["path"].text())?;
+    let (Local { root, path }, artifact) =
+        local(cluster, definition, &spec["sourceRef"], spec["path"].text())?;
     let mut layer = node!({});
     for (from, to) in LAYER {
         if !spec[from].text().is_empty() || !spec[from].items().is_empty() {
@@ -43,7 +44,7 @@ pub fn kustomization(cluster: Cluster, definition: &Item) -> Result<Part, Gap> {
         layer.entry("components").items_mut().retain(exists);
     }
     let variables = variables(cluster, definition);
-    let artifact = Some(artifact(cluster, definition, &spec["sourceRef"], &root));
+    let artifact = Some(artifact);
     Ok(Part::Kustomize(Kustomize { directory: path, root: Some(root), layer, variables, artifact }))
 }
 

@@ -2,12 +2,14 @@
 
 mod artifact;
 mod controllers;
+mod generator;
 mod kustomization;
 mod release;
 mod source;
 mod substitute;
 
 pub use artifact::Artifact;
+pub use generator::external_artifacts;
 pub use kustomization::{
     apply_common_metadata, awaits_variables, has_variable_path, kustomization,
 };

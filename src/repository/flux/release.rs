@@ -1,7 +1,7 @@
 //! What helm-controller makes of a HelmRelease.
 
 use super::controllers::Controller;
-use super::source::{Reference, artifact, local};
+use super::source::{Reference, local};
 use super::substitute::with_defaults;
 use crate::input::read;
 use crate::kustomize::join;
@@ -167,7 +167,10 @@ fn chart(cluster: Cluster, definition: &Item, release: &mut Release) -> Result<(
         release.chart = Chart::remote(&url, "", &version, spec["insecure"].is_true());
         return Ok(());
     }
-    let (name, reference) = (spec["chart"].text(), &spec["sourceRef"]);
+    let (name, reference) = match holder.kind_name() {
+        "ExternalArtifact" => (".", &definition.spec()["chartRef"]),
+        _ => (spec["chart"].text(), &spec["sourceRef"]),
+    };
     if name.is_empty() {
         return Err(Gap::Failed("it names no chart".into()));
     }
@@ -181,14 +184,15 @@ fn chart(cluster: Cluster, definition: &Item, release: &mut Release) -> Result<(
             files.map(|path| ValueSource::ChartFile { path: path.into(), is_optional }).collect();
         return Ok(());
     }
-    let Local { root, path } = local(cluster, holder, reference, name)?;
+    let (Local { root, path }, artifact) = local(cluster, holder, reference, name)?;
     for file in files.map(|file| join(&root, file)) {
         release.default_values.extend(values_file(cluster, &root, &file, is_optional)?);
+        release.value_paths.push(file);
     }
-    let artifact = artifact(cluster, holder, reference, &root);
+
     let mut hidden = read::all_files(&path);
     hidden.retain(|file| artifact.hider(file).is_some());
-    release.chart = Chart::Local { path, root, hidden };
+    release.chart = Chart::local(cluster.worktree, path, root, hidden);
     Ok(())
 }
 

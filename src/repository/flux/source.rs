@@ -1,6 +1,8 @@
 //! The objects that a Flux object refers to, and the paths that its source has.
 
 use super::artifact::Artifact;
+use super::generator::{self, Origin};
+use crate::kustomize::join;
 use crate::repository::cluster::{Cluster, Local};
 use crate::repository::item::Item;
 use crate::repository::unit::Gap;
@@ -31,25 +33,36 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// `path` in the source that `source_ref` names, if that is this repository.
-pub fn local(cluster: Cluster, holder: &Item, source_ref: &Node, path: &str) -> Result<Local, Gap> {
+/// `path` in the source that `source_ref` names, if that is on this machine, and what Flux sees of it.
+pub fn local(
+    cluster: Cluster,
+    holder: &Item,
+    source_ref: &Node,
+    path: &str,
+) -> Result<(Local, Artifact), Gap> {
     let reference @ Reference { kind, name, .. } = Reference::new(holder, source_ref);
-    let source = reference.find(cluster).filter(|_| name != "flux-system");
-    let url = source.and_then(|source| source.spec()["url"].as_str());
-    let found = cluster.local(holder, url, path).filter(|_| kind != "ExternalArtifact");
-    found.ok_or_else(|| {
+    let source = reference.find(cluster);
+    if kind == "ExternalArtifact" {
+        let generated = source.filter(|source| source.spec()["copy"].is_sequence());
+        let unknown =
+            || Gap::Unsupported(format!("no ArtifactGenerator here makes its {kind} {name}"));
+        let generated = generated.ok_or_else(unknown)?;
+        let Origin { source_ref, offset, copied } = generator::origin(generated, path)?;
+        let (top, artifact) =
+            local(cluster, generated, source_ref, &join(&offset, path.trim_start_matches('/')))?;
+        let artifact = artifact.narrowed(copied.iter().map(|path| join(&top.root, path)).collect());
+        return Ok((Local { root: join(&top.root, &offset), ..top }, artifact));
+    }
+    let url =
+        source.filter(|_| name != "flux-system").and_then(|source| source.spec()["url"].as_str());
+    let found = cluster.local(holder, url, path).ok_or_else(|| {
         Gap::Unsupported(match url {
-            Some(url) => format!("it comes from another repository, {url}"),
-            None if kind == "ExternalArtifact" => {
-                format!("a controller puts its source together, the {kind} {name}")
-            }
+            Some(url) => format!(
+                "it comes from another repository; give a checkout of {url} as a further path"
+            ),
             None => format!("this repository has no {path}"),
         })
-    })
-}
-
-/// What Flux sees of the repository at `root`, through the source that `source_ref` names.
-pub fn artifact(cluster: Cluster, holder: &Item, source_ref: &Node, root: &str) -> Artifact {
-    let source = Reference::new(holder, source_ref).find(cluster);
-    Artifact::new(root, source.map_or(&Node::default(), Item::spec))
+    })?;
+    let artifact = Artifact::new(&found.root, source.map_or(&Node::default(), Item::spec));
+    Ok((found, artifact))
 }

@@ -103,18 +103,16 @@ impl<'a> Stage<'_, 'a> {
             Outcome::Unknown => return Some("all its pods can be examined".into()),
             Outcome::Fails(_) => return Some(format!("calls from {object} succeed")),
         }
-        let managers = live::bundle_managers(object);
-        let appliers = || managers.iter().filter(|manager| manager.is_applier());
         let is_first = self.number() == Some(1);
         // A rotator's bundle gets the new CA only in stage 2, when the rotator is off.
-        let had_rotator = Pending::of(self.next).is_some_and(|pending| !pending.had_bootstrap)
-            && appliers().next().is_none();
+        let had_rotator = Pending::of(self.next)
+            .is_some_and(|pending| !pending.had_bootstrap && !pending.has_written_bundle);
         if let Some(cause) = CertManager::of(self.topology.install).replaces_bundles() {
             return Some(format!("cainjector keeps old CAs: {cause}"));
         } else if is_first && had_rotator && consumer.injector().is_none() {
             return None;
-        } else if let Some(applier) = appliers().find(|it| is_first && !it.is_server_side) {
-            return Some(format!("{} applies {object} server-side", applier.name));
+        } else if let Some(applier) = self.server.endangering_applier(live) {
+            return Some(format!("{applier} applies {object} server-side"));
         }
         let (bundle, host) =
             (call.bundle().into_certificates(), self.server.server.endpoint.host());

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::cluster::Observed;
 use crate::k8s::Certificate;
-use crate::k8s::live::{self, Manager};
+use crate::k8s::live;
 use crate::topology::{Maker, Server, Topology};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,18 +27,18 @@ impl<'a> Renewer<'a> {
         let consumers = topology.consumers_of(server);
         let managers: Vec<_> =
             consumers.iter().flat_map(|consumer| live::bundle_managers(consumer.object)).collect();
-        let writes_once = |manager: &Manager| {
-            manager.is_applier()
-                || ["kubectl", "certgen"].iter().any(|it| manager.name.contains(it))
+        let writes_once = |name: &&str| {
+            live::is_applier(name) || ["kubectl", "certgen"].iter().any(|it| name.contains(it))
         };
-        let is_injector = |manager: &Manager| manager.name.contains("cainjector");
+        let is_injector = |name: &str| name.contains("cainjector");
         match server.maker {
             _ if leaf.is_some() => Self::CertManager,
             Maker::ServiceCa => Self::ServiceCa,
             _ if !observed.has_all("Certificate", server.endpoint.namespace) => Self::Unknown,
             Maker::Retired => Self::Nobody,
+            _ if server.pending().is_some_and(|pending| pending.has_written_bundle) => Self::Nobody,
             _ => match managers.iter().find(|it| !writes_once(it) && !is_injector(it)) {
-                Some(manager) => Self::Maybe(manager.name),
+                Some(manager) => Self::Maybe(manager),
                 None if managers.iter().any(writes_once) => Self::Nobody,
                 None => Self::Unknown,
             },

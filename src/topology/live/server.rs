@@ -117,6 +117,16 @@ impl<'a> LiveServer<'a> {
         this
     }
 
+    /// The client-side applier that would delete the bundle of `call` in stage 2.
+    pub fn endangering_applier(&self, call: &LiveCall<'a>) -> Option<&'a str> {
+        let object = call.consumer.object;
+        let is_written = match self.next.and_then(Pending::of) {
+            Some(pending) => pending.has_written_bundle,
+            None => self.leaf.is_none() && live::has_applied_bundle(object),
+        };
+        live::client_side_applier(object).filter(|_| is_written && call.call.has_real_bundle())
+    }
+
     /// Fills in `dials`, or says why no call reaches a pod.
     fn find_pods(&mut self, index: &Index<'a>, observed: &Observed) -> Option<Fault> {
         let endpoint = &self.server.endpoint;
