@@ -110,15 +110,6 @@ func (c *Cluster) startEtcd(t testing.TB) (url string) {
 
 func (c *Cluster) connect(t testing.TB, host, token string) {
 	t.Helper()
-	err := clientcmd.WriteToFile(kubeconfig.Config{
-		Clusters:       map[string]*kubeconfig.Cluster{"e2e": {Server: host, CertificateAuthorityData: c.ca.Cert}},
-		AuthInfos:      map[string]*kubeconfig.AuthInfo{"admin": {Token: token}},
-		Contexts:       map[string]*kubeconfig.Context{"e2e": {Cluster: "e2e", AuthInfo: "admin"}},
-		CurrentContext: "e2e",
-	}, c.path("kubeconfig"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	c.config = &rest.Config{
 		Host:            host,
 		BearerToken:     token,
@@ -126,8 +117,23 @@ func (c *Cluster) connect(t testing.TB, host, token string) {
 		QPS:             -1,
 		WarningHandler:  rest.NoWarnings{},
 	}
+	c.writeKubeconfig(t, c.path("kubeconfig"), token)
+	var err error
 	if c.http, err = rest.HTTPClientFor(c.config); err != nil {
 		t.Fatal(err)
 	}
 	c.Client = kubernetes.NewForConfigOrDie(c.config)
+}
+
+func (c *Cluster) writeKubeconfig(t testing.TB, name, token string) {
+	t.Helper()
+	err := clientcmd.WriteToFile(kubeconfig.Config{
+		Clusters:       map[string]*kubeconfig.Cluster{"e2e": {Server: c.config.Host, CertificateAuthorityData: c.ca.Cert}},
+		AuthInfos:      map[string]*kubeconfig.AuthInfo{"user": {Token: token}},
+		Contexts:       map[string]*kubeconfig.Context{"e2e": {Cluster: "e2e", AuthInfo: "user"}},
+		CurrentContext: "e2e",
+	}, name)
+	if err != nil {
+		t.Fatal(err)
+	}
 }

@@ -55,6 +55,7 @@ kind: KubeletConfiguration
 address: %q
 tlsCertFile: %q
 tlsPrivateKeyFile: %q
+authentication: {x509: {clientCAFile: %q}}
 containerRuntimeEndpoint: unix:///run/containerd/containerd.sock
 protectKernelDefaults: true
 cgroupsPerQOS: false
@@ -74,6 +75,7 @@ func StartWithNode(t testing.TB) *Cluster {
 	c := prepare(t)
 	proxyCA := pki.NewCA("front proxy")
 	proxy := proxyCA.IssueClient("aggregator")
+	kubeletClient := c.ca.IssueClient("kube-apiserver")
 	ca := c.write(t, "ca.crt", c.ca.Cert)
 	c.startAPIServer(t, nodeAddress, 443,
 		"--service-cluster-ip-range=10.96.0.0/24",
@@ -87,7 +89,14 @@ func StartWithNode(t testing.TB) *Cluster {
 		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
 		"--proxy-client-cert-file="+c.write(t, "proxy.crt", proxy.Cert),
 		"--proxy-client-key-file="+c.write(t, "proxy.key", proxy.Key),
+		// A port-forward goes through the kubelet, and the node's name does not resolve.
+		"--kubelet-preferred-address-types=InternalIP",
+		"--kubelet-client-certificate="+c.write(t, "kubelet-client.crt", kubeletClient.Cert),
+		"--kubelet-client-key="+c.write(t, "kubelet-client.key", kubeletClient.Key),
 	)
+	await.Success(t, "the API server's rights on the kubelet", func() error {
+		return c.TryKubectl(nil, "create", "clusterrolebinding", "kube-apiserver", "--clusterrole=system:kubelet-api-admin", "--user=kube-apiserver")
+	})
 	kubeconfig := "--kubeconfig=" + c.path("kubeconfig")
 	c.spawn(t, "kube-scheduler", "kube-scheduler", kubeconfig, "--leader-elect=false", "--secure-port=0")
 	// On a busy machine the lifecycle controller would take the only node for dead.
@@ -101,7 +110,8 @@ func StartWithNode(t testing.TB) *Cluster {
 // StartKubelet runs the kubelet, with further lines of configuration, until the test ends.
 func (c *Cluster) StartKubelet(t testing.TB, settings ...string) {
 	t.Helper()
-	config := fmt.Sprintf(kubeletConfig, nodeAddress, c.path("apiserver.crt"), c.path("apiserver.key")) + strings.Join(settings, "\n")
+	config := fmt.Sprintf(kubeletConfig, nodeAddress, c.path("apiserver.crt"), c.path("apiserver.key"), c.path("ca.crt"))
+	config += strings.Join(settings, "\n")
 	c.spawn(t, "kubelet", "kubelet", "--kubeconfig="+c.path("kubeconfig"), "--config="+c.write(t, "kubelet.yaml", []byte(config)),
 		"--hostname-override=node", "--node-ip="+nodeAddress)
 	await.Success(t, "the node", func() error {
