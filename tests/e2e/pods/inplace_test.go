@@ -61,6 +61,14 @@ func (r *inPlace) replace(old, new string) {
 	r.Write(r.versioned, bytes.ReplaceAll(content, []byte(old), []byte(new)))
 }
 
+// keepClientSide undoes, in each later commit, the setting with which certwire has Helm apply server-side.
+func (r *inPlace) keepClientSide() {
+	r.write = func(c commit) {
+		r.edit(c)
+		r.replace("serverSideApply: enabled", "serverSideApply: auto")
+	}
+}
+
 func (r *inPlace) expectReport(text string) {
 	r.t.Helper()
 	if !strings.Contains(r.report, text) {
@@ -80,6 +88,8 @@ func prefixed(in *install) delivery {
 type helmRelease struct {
 	Chart                                      string
 	ClientSide, DetectsDrift, CreatesNamespace bool
+	// Values is a YAML mapping on one line.
+	Values string
 }
 
 func (release helmRelease) inPlace(in *install) delivery {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -31,6 +32,8 @@ const (
 	bumped  commit = "a bump"
 	renamed commit = "a bump that renames the webhook configuration"
 )
+
+var stageFlags = map[commit][]string{stage1: {"--set=cutover=1"}, stage2: {"--set=cutover=2"}}
 
 // install is a subject in the cluster, with the way that it gets there.
 type install struct {
@@ -61,11 +64,10 @@ func newInstall(t *testing.T, flux *gitops.Flux, s subject) *install {
 }
 
 func (in *install) render(c commit) manifest.Objects {
-	flags := map[commit][]string{stage1: {"--set=cutover=1"}, stage2: {"--set=cutover=2"}}
 	if c == vendor {
 		return manifest.Parse(in.t, in.source)
 	}
-	return manifest.Parse(in.t, certwire.Rewire(in.t, in.source, append(flags[c], in.settings...)...))
+	return manifest.Parse(in.t, certwire.Rewire(in.t, in.source, slices.Concat(stageFlags[c], in.settings)...))
 }
 
 // release takes the cluster to each commit in turn. A reconciler applies a commit again and again,
@@ -78,6 +80,27 @@ func (in *install) release(commits ...commit) {
 		in.settle(c)
 		in.reconcile()
 		in.settle(c)
+	}
+}
+
+// advance takes the cluster to each stage as a pipeline would: `certwire status` alone says when the next may follow.
+func (in *install) advance(stages ...commit) {
+	in.t.Helper()
+	for _, stage := range stages {
+		in.t.Logf("committing %s", stage)
+		in.via.publish(stage)
+		if flux, isPulled := in.via.(interface{ Notify() }); isPulled {
+			flux.Notify()
+		} else {
+			in.reconcile()
+		}
+		outcome := in.status(statusLogin, append([]string{"--wait=5m"}, stageFlags[stage]...)...)
+		if outcome.Code != 0 || !strings.Contains(outcome.Stdout, "it is safe to") {
+			in.t.Fatalf("%s did not settle: %s", stage, outcome)
+		}
+		in.t.Logf("%s settled after %.1f s", stage, outcome.Took.Seconds())
+		// A pod that the next stage stops must have been seen.
+		in.pods()
 	}
 }
 

@@ -25,11 +25,21 @@ func TestMain(m *testing.M) {
 
 func TestPods(t *testing.T) {
 	c := cluster.StartWithNode(t)
+	flux := gitops.StartFlux(t, c)
+	streams, repositories := chosen(slices.Concat(streamSubjects, statusSubjects)), chosen(repositorySubjects)
+	loadImages(t, c, slices.Concat(streams, repositories))
+	statusLogin = c.LoginWith(t, statusRole(t))
+
+	for _, s := range streams {
+		for _, each := range s.beforeCertManager {
+			t.Run("no-cert-manager/"+s.name+"/"+each.name, func(t *testing.T) {
+				c.StartKubelet(t)
+				run(t, flux, s, each)
+			})
+		}
+	}
 	c.InstallCertManagerAPI(t)
 	c.StartController(t)
-	flux := gitops.StartFlux(t, c)
-	streams, repositories := chosen(streamSubjects), chosen(repositorySubjects)
-	loadImages(t, c, slices.Concat(streams, repositories))
 
 	// A pod sees a changed Secret up to a minute late, as it does on a real cluster.
 	t.Run("default-sync", func(t *testing.T) {

@@ -34,6 +34,7 @@ var repositorySubjects = []subject{
 		scenario{"new", helmRelease{Chart: "switch"}.inPlace, newAndBumped(byValues)},
 		scenario{"stages", helmRelease{Chart: "switch"}.inPlace, forwardBumpAndBack},
 		scenario{"one-step", helmRelease{Chart: "switch"}.inPlace, switchesByValues},
+		scenario{"one-step-same-secret", helmRelease{Chart: "switch", Values: "{certManager: {secretName: hook-pair}}"}.inPlace, refusesValues},
 	),
 	ownServer("component", inlinePair("pair.yaml", "shop-hook"),
 		scenario{"new", prefixed, newAndBumped("goes in a Component")},
@@ -118,11 +119,19 @@ func refusesStages(in *install) {
 	oneStepAndBack(in, stage1)
 }
 
-// switchesByValues is for a chart whose Secret keeps its name, so that nothing of its own would roll the pods.
+// switchesByValues is for a chart that mounts another Secret when cert-manager is on.
 func switchesByValues(in *install) {
 	in.release(vendor)
 	oneStepAndBack(in, vendor)
 	in.repository().expectReport(byValues)
+}
+
+// refusesValues is for a chart whose Secret keeps its name, so that a new pod could start with the old pair.
+func refusesValues(in *install) {
+	in.release(vendor)
+	oneStepAndBack(in, vendor)
+	in.repository().expectReport("may find the old pair still in its Secret")
+	in.repository().expectReport("goes in `postRenderers`")
 }
 
 func oneStepAndBack(in *install, before commit) {
@@ -135,11 +144,7 @@ func oneStepAndBack(in *install, before commit) {
 // staysClientSide is the control: without the setting that certwire adds, Helm deletes the bundle in stage 2.
 func staysClientSide(in *install) {
 	in.release(vendor)
-	r := in.repository()
-	r.write = func(c commit) {
-		r.edit(c)
-		r.replace("serverSideApply: enabled", "serverSideApply: auto")
-	}
+	in.repository().keepClientSide()
 	in.release(stage1)
 	in.measure("control", func() {
 		in.sync(stage2)

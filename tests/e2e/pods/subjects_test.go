@@ -25,6 +25,8 @@ type subject struct {
 	probes    func(c *cluster.Cluster, namespace string) []probe.Probe
 	// scenarios run while cainjector does, and inTurn start without it.
 	scenarios, inTurn []scenario
+	// beforeCertManager run while the cluster does not know its kinds.
+	beforeCertManager []scenario
 
 	// alone is for webhooks that would intercept the other subjects' requests.
 	alone bool

@@ -1,4 +1,5 @@
 // Command webhook is an admission and conversion webhook on controller-runtime's server, which loads and reloads the pair.
+// It also serves an aggregated API with no resources.
 package main
 
 import (
@@ -34,6 +35,7 @@ func main() {
 	})
 	server.Register("/validate", closing(&admission.Webhook{Handler: admission.HandlerFunc(deny)}))
 	server.Register("/convert", closing(http.HandlerFunc(convert)))
+	server.Register("/apis/empty.example.com/v1", closing(http.HandlerFunc(discover)))
 	if err := server.Start(ctrl.SetupSignalHandler()); err != nil {
 		log.Fatal(err)
 	}
@@ -49,6 +51,14 @@ func closing(handler http.Handler) http.Handler {
 
 func deny(context.Context, admission.Request) admission.Response {
 	return admission.Denied("this is only a probe")
+}
+
+func discover(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	list := metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}, GroupVersion: "empty.example.com/v1"}
+	if err := json.NewEncoder(w).Encode(list); err != nil {
+		log.Print(err)
+	}
 }
 
 func convert(w http.ResponseWriter, r *http.Request) {

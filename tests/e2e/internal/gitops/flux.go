@@ -66,16 +66,22 @@ type status struct {
 	} `json:"inventory"`
 }
 
+// request asks a controller to reconcile an object, and returns the token that its status will show.
+func (f *Flux) request(object manifest.Object) (token string, err error) {
+	at, err := f.PathOf(object)
+	if err != nil {
+		return "", err
+	}
+	token = rand.Text()
+	patch := map[string]any{"metadata": map[string]any{"annotations": map[string]string{"reconcile.fluxcd.io/requestedAt": token}}}
+	return token, f.Do(cluster.Request{Method: http.MethodPatch, Path: at, ContentType: "application/merge-patch+json", Body: patch}).Err
+}
+
 // reconcile does what `flux reconcile` does, and returns the objects that were applied, or why it is not Ready.
 func (f *Flux) reconcile(t *testing.T, object manifest.Object) (applied manifest.Objects, err error) {
 	t.Helper()
-	token := rand.Text()
-	at, err := f.PathOf(object)
+	token, err := f.request(object)
 	if err != nil {
-		return nil, err
-	}
-	request := map[string]any{"metadata": map[string]any{"annotations": map[string]string{"reconcile.fluxcd.io/requestedAt": token}}}
-	if err := f.Do(cluster.Request{Method: http.MethodPatch, Path: at, ContentType: "application/merge-patch+json", Body: request}).Err; err != nil {
 		return nil, err
 	}
 	var now status

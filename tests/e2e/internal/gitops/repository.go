@@ -34,6 +34,7 @@ spec:
   prune: true
   deletionPolicy: Orphan
   interval: 10m
+  retryInterval: 5s
 `
 
 // Repository is a git repository whose folder app is deployed by Flux.
@@ -95,6 +96,14 @@ func (r *Repository) Reconcile() (applied manifest.Objects, err error) {
 		pending = append(pending, objects.OfKind("HelmRelease")...)
 	}
 	return applied, nil
+}
+
+// Notify tells Flux of a new commit, as a git host's webhook would, and waits for nothing. Reconcile must have run before.
+func (r *Repository) Notify() {
+	r.t.Helper()
+	if _, err := r.flux.request(r.sync.OfKind("GitRepository")[0]); err != nil {
+		r.t.Fatal(err)
+	}
 }
 
 // Detach ends the reconciling, and leaves what was applied.

@@ -69,9 +69,17 @@ func (ca Pair) IssueClient(user string) Pair {
 	return sign(leaf, signer.Leaf, key, key.Public(), signer.PrivateKey)
 }
 
+// Redate signs a leaf, or the CA itself, again for the year that ends at the given time.
+func (ca Pair) Redate(pair Pair, end time.Time) Pair {
+	signer, old := must(tls.X509KeyPair(ca.Cert, ca.Key)), must(tls.X509KeyPair(pair.Cert, pair.Key))
+	old.Leaf.NotBefore, old.Leaf.NotAfter = end.AddDate(-1, 0, 0), end
+	return sign(old.Leaf, signer.Leaf, old.PrivateKey, old.Leaf.PublicKey, signer.PrivateKey)
+}
+
 func sign(subject, parent *x509.Certificate, key, public, signer any) Pair {
-	subject.NotBefore = time.Now().Add(-time.Hour)
-	subject.NotAfter = time.Now().AddDate(10, 0, 0)
+	if subject.NotAfter.IsZero() {
+		subject.NotBefore, subject.NotAfter = time.Now().Add(-time.Hour), time.Now().AddDate(10, 0, 0)
+	}
 	der := must(x509.CreateCertificate(rand.Reader, subject, parent, public, signer))
 	return Pair{
 		Cert: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}),

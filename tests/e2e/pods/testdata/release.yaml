@@ -35,6 +35,9 @@ spec:
   install:
     serverSideApply: false
   {{- end}}
+  {{- with .Release.Values}}
+  values: {{.}}
+  {{- end}}
   {{- if .Release.DetectsDrift}}
   driftDetection:
     mode: enabled

@@ -1,3 +1,4 @@
 podAnnotations: {}
 certManager:
   enabled: false
+  secretName: hook-issued

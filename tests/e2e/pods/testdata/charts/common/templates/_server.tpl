@@ -42,7 +42,7 @@ spec:
             - {name: pair, mountPath: {{ .folder | default "/tmp/k8s-webhook-server/serving-certs" }}, readOnly: true}
       volumes:
         - name: pair
-          secret: {secretName: hook-pair}
+          secret: {secretName: {{ .secretName | default "hook-pair" }}}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration

@@ -1,6 +1,7 @@
 {{- /* The pair is in controller-runtime's default folder, which tells certwire that the server reloads it. */}}
 {{- $shared := dict "root" . "podAnnotations" .Values.podAnnotations }}
 {{- if .Values.certManager.enabled }}
+{{- $_ := set $shared "secretName" .Values.certManager.secretName }}
 {{- $_ := set $shared "annotations" (dict "cert-manager.io/inject-ca-from" (printf "%s/hook" .Release.Namespace)) }}
 apiVersion: cert-manager.io/v1
 kind: Issuer
@@ -35,7 +36,7 @@ metadata:
   name: hook
 spec:
   dnsNames: [hook.{{ .Release.Namespace }}.svc]
-  secretName: hook-pair
+  secretName: {{ .Values.certManager.secretName }}
   issuerRef: {name: root}
 {{- else }}
 {{ include "pair" (set $shared "data" (lookup "v1" "Secret" .Release.Namespace "hook-pair").data) }}
