@@ -2,6 +2,7 @@
 //! be on `PATH`. `make test-hosts` provides them and runs these.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stderr)]
 
+mod application_sets;
 mod argocd;
 mod argocd_example;
 mod changes;
@@ -20,11 +21,13 @@ mod kustomize;
 mod offline;
 mod overlays;
 mod prerequisites;
+mod pull_requests;
 mod readmes;
 mod real_installs;
 mod regenerating;
 mod released;
 mod sandbox;
+mod sources;
 mod stages;
 mod wiring;
 mod workspace;

@@ -117,6 +117,8 @@ impl Generators<'_> {
                     *one = new.unwrap_or(one.take());
                 } else if new.map_or(!overrides.is_empty(), |new| new != *one) {
                     self.doubt = Some("its `merge` gives some clusters other values, and the repository shows no cluster".into());
+                    // The template may need a value that only these give.
+                    *one = matching.map_or(one.clone(), |other| merged(other, one));
                 }
             }
         }
