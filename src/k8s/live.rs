@@ -103,12 +103,14 @@ pub fn has_applied_bundle(consumer: &Object) -> bool {
         || consumer.annotation(LAST_APPLIED).is_some_and(|it| it.contains("\"caBundle\""))
 }
 
-/// The tool that applies `object`, if none does so server-side.
+/// The tool that applies `object`, if none does so server-side. Argo CD is left out, since it goes
+/// by an annotation that arrives with the stage that needs it.
 pub fn client_side_applier<'a>(object: &Object<'a>) -> Option<&'a str> {
     let entries = object.metadata()["managedFields"].items().iter();
     let mut appliers = entries.filter(|entry| is_applier(entry["manager"].text()));
     let is_server_side = appliers.clone().any(|entry| entry["operation"].text() == "Apply");
-    Some(appliers.next_back().filter(|_| !is_server_side)?["manager"].text())
+    let last = appliers.next_back().filter(|_| !is_server_side)?["manager"].text();
+    (!last.starts_with("argocd")).then_some(last)
 }
 
 /// Whether a live Secret is known to have come from manifests, with its data.

@@ -30,13 +30,14 @@ pub fn discover(survey: &Survey, worktree: &Worktree, mode: Mode) -> Vec<Unit> {
     loop {
         let mut walk = Walk::new(survey, worktree, mode);
         walk.start(|walk, unit| walk.deploys(unit) && !walk.is_claimed(unit), &postponed);
-        // An entry may turn out to be deployed from another, by a path that only a build shows.
-        if let Some(files) = walk.entry_deployed_by_another() {
-            postponed.extend(files);
-            continue;
-        }
-        while let Some(id) = walk.next_deploying_entry() {
+        while let Some(id) = walk.next_deploying_entry(&postponed) {
             walk.start(|_, unit| unit.id == id, &HashSet::new());
+        }
+        // An entry may turn out to be deployed from another, by a path that only a build shows.
+        let count = postponed.len();
+        postponed.extend(walk.entries_deployed_by_others());
+        if postponed.len() > count {
+            continue;
         }
         walk.start(|_, _| true, &HashSet::new());
         return walk.finish();
@@ -194,26 +195,34 @@ impl<'a> Walk<'a> {
 
     /// An entry with definitions that is left over: one whose claimant was patched to point
     /// elsewhere or is built by nothing, or else one of several that deploy each other.
-    fn next_deploying_entry(&self) -> Option<String> {
+    fn next_deploying_entry(&self, postponed: &HashSet<String>) -> Option<String> {
         let mut left = self.entries(&HashSet::new());
         left.retain(|entry| self.deploys(entry));
         let files: HashSet<_> = left.iter().flat_map(|entry| &entry.files).collect();
-        let is_free =
-            |entry: &&Unit| !self.claimants(entry).iter().any(|file| files.contains(file));
-        left.iter().find(is_free).or(left.first()).map(|entry| entry.id.clone())
+        let rank = |entry: &&Unit| {
+            let is_claimed = self.claimants(entry).iter().any(|file| files.contains(file));
+            (self.own_files(entry).iter().any(|file| postponed.contains(file)), is_claimed)
+        };
+        left.iter().min_by_key(rank).map(|entry| entry.id.clone())
     }
 
-    /// The files of an entry that a definition outside it has turned out to deploy.
-    fn entry_deployed_by_another(&self) -> Option<BTreeSet<String>> {
+    /// The files of each entry that a definition outside it has turned out to deploy.
+    fn entries_deployed_by_others(&self) -> Vec<String> {
         let deployed = self.units.iter().filter(|unit| unit.parent.is_some());
         let users: MultiMap<_, _> = deployed
             .flat_map(|unit| unit.files.iter().map(move |file| (file.as_str(), unit)))
             .collect();
-        self.units.iter().filter(|unit| unit.parent.is_none()).find_map(|entry| {
-            let mut files = self.own_files(entry);
-            files.retain(|file| users.get(&file.as_str()).iter().any(|unit| !unit.is_below(entry)));
-            (!files.is_empty()).then_some(files)
-        })
+        self.units
+            .iter()
+            .filter(|unit| unit.parent.is_none())
+            .flat_map(|entry| {
+                let mut files = self.own_files(entry);
+                files.retain(|file| {
+                    users.get(&file.as_str()).iter().any(|unit| !unit.is_below(entry))
+                });
+                files
+            })
+            .collect()
     }
 
     /// Walks from the entries that `is_wanted` accepts.

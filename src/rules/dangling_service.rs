@@ -53,7 +53,7 @@ fn gone(_: &Context, live: &Live) -> Vec<Finding> {
             service.namespace, service.name
         );
         let place = Place::field(object, call.service_node(), "name", cause);
-        Some(RULE.finding(place, message, remedy).unless_never_called(consumer))
+        Some(RULE.finding(place, message, remedy))
     };
     live.calls().filter_map(finding).collect()
 }

@@ -28,7 +28,7 @@ fn finding(cx: &Context, cluster: &Live, LiveCall { consumer, call, .. }: &LiveC
         let place = Place::field(object, call.node, "service", "no CA to verify it with");
         let message = format!("calls from {object} fail: it has no caBundle");
         let remedy = "run what is to write it, or move it to cert-manager with `certwire render`";
-        return RULE.finding(place, message, remedy).unless_never_called(consumer);
+        return RULE.finding(place, message, remedy);
     };
     let remedy = match cx.facts.injection(consumer) {
         Injection::From(source) if !live::is_ready(source.object) => format!("get {source} Ready"),
@@ -42,5 +42,5 @@ fn finding(cx: &Context, cluster: &Live, LiveCall { consumer, call, .. }: &LiveC
     };
     let message = format!("calls from {object} fail: its caBundle was never injected");
     let place = Place::annotation(object, key, "asks for a CA");
-    RULE.finding(place, message, remedy).unless_never_called(consumer)
+    RULE.finding(place, message, remedy)
 }

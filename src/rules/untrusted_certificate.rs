@@ -31,5 +31,5 @@ fn finding(server: &LiveServer, live: &LiveCall) -> Option<Finding> {
     };
     let place = Place::field(consumer.object, call.node, "caBundle", "does not verify it");
     let message = format!("calls from {} fail: {cause}", consumer.object);
-    Some(RULE.finding(place, message, remedy).unless_never_called(consumer))
+    Some(RULE.finding(place, message, remedy))
 }

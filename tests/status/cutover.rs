@@ -96,3 +96,20 @@ fn a_client_side_applier_is_found_before_it_does_harm() {
     shop.set(WEBHOOK, &format!("{MANAGER}/operation"), "Apply");
     shop.status(&[]).says(0, &["no findings"]);
 }
+
+#[test]
+fn neither_argo_cd_nor_a_call_that_is_never_made_holds_a_stage_up() {
+    let (shop, _) = at_stage_one();
+    shop.set(
+        "Certificate/hook-tls",
+        "/metadata/annotations/certwire.dev~1old-bundle",
+        "in-manifests",
+    );
+    shop.set(WEBHOOK, &format!("{MANAGER}/manager"), "argocd-controller");
+    shop.add(
+        "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a}, \
+         spec: {versions: [{name: v1}], conversion: {strategy: Webhook, \
+         webhook: {clientConfig: {service: {namespace: shop, name: hook}}}}}}",
+    );
+    shop.status(&[]).says(0, &[SAFE, "not called", "no findings"]);
+}

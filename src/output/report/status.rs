@@ -82,6 +82,7 @@ impl Row {
 
     fn of_calls(server: &LiveServer, calls: &[&LiveCall]) -> Self {
         let verifies = match calls.iter().map(|call| &call.outcome).max() {
+            Some(Outcome::NeverMade) => "not called",
             Some(Outcome::Verifies) => "yes",
             Some(Outcome::Unverified) => "skipped",
             Some(Outcome::Fails(_)) => "no",

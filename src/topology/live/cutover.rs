@@ -99,7 +99,7 @@ impl<'a> Stage<'_, 'a> {
         }
         match outcome {
             Outcome::Verifies => {}
-            Outcome::Unverified => return None,
+            Outcome::NeverMade | Outcome::Unverified => return None,
             Outcome::Unknown => return Some("all its pods can be examined".into()),
             Outcome::Fails(_) => return Some(format!("calls from {object} succeed")),
         }

@@ -40,6 +40,8 @@ pub struct LiveCall<'a> {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// It is of a webhook with no rules, or of a CRD with one version.
+    NeverMade,
     Verifies,
     /// It would succeed, whatever certificate the pods have.
     Unverified,
@@ -110,7 +112,10 @@ impl<'a> LiveServer<'a> {
             backends.holders.extend(this.stored(topology, issued));
         }
         let judged = topology.calls_to(server).map(|(consumer, call)| {
-            let (outcome, expiry) = this.judge(call, &backends, now);
+            let (outcome, expiry) = match call.is_idle() || consumer.converts_nothing() {
+                true => (Outcome::NeverMade, None),
+                false => this.judge(call, &backends, now),
+            };
             LiveCall { consumer, call, outcome, expiry }
         });
         this.calls = judged.collect();
