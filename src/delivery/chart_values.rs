@@ -111,8 +111,11 @@ fn in_definition(site: &Site, values: &[ChartValue]) -> Option<(String, Vec<File
     let source = FieldRef::source(worktree, unit, *part)?;
     // An ApplicationSet's template would give the values to its other charts too.
     let chart = |unit: &Unit| Some(unit.parts.get(*part)?.release()?.chart.name().to_owned());
+    let is_generated = unit.definition.as_ref()?.generator.is_some();
     let sharers = site.surroundings.sharers(&FieldRef::definition(worktree, unit)?);
-    if sharers.iter().filter_map(|other| chart(other)).any(|other| Some(other) != chart(unit)) {
+    if is_generated
+        && sharers.iter().filter_map(|it| chart(it)).any(|other| Some(other) != chart(unit))
+    {
         return None;
     }
     let edits = if unit.is(Definition::HelmRelease) {

@@ -1,6 +1,6 @@
 //! The steps of the example workflow, run in a shell, and the hooks under real pre-commit.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::sandbox::{CERTGEN, Sandbox};
 use crate::wiring::*;
@@ -16,36 +16,42 @@ fn repository() -> Sandbox {
     sandbox
 }
 
-fn step(sandbox: &Sandbox, name: &str) -> Run {
+fn step(sandbox: &Sandbox, name: &str, variables: &str) -> Run {
     let workflow = &sandbox.load("examples/ci/workflow.yaml")[0];
     let steps = list(&workflow["jobs"]["check"]["steps"]).iter();
     let step = only(steps.filter(|step| step["name"] == name), "steps of that name");
     sandbox.write("step.sh", text(&step["run"]));
-    sandbox.sh("cd repo; bash -e ../step.sh")
+    sandbox.sh(&format!("cd repo; BASE=base RUNNER_TEMP=$PWD/.. {variables} bash -e ../step.sh"))
 }
 
 #[test]
-fn the_workflow_writes_sarif_that_points_into_the_job() {
+fn the_workflow_fails_on_a_new_install_until_it_is_rendered() {
     let sandbox = repository();
-    step(&sandbox, "Write SARIF").exits(0);
-    let sarif: Value = serde_json::from_str(&sandbox.read("repo/certwire.sarif")).unwrap();
-    let results = list(&only(list(&sarif["runs"]), "runs")["results"]);
-    assert!(results.iter().all(|result| result["ruleId"] == "certgen-job"), "{results:?}");
-    let location = &results[0]["locations"][0]["physicalLocation"];
-    assert_eq!(location["artifactLocation"]["uri"], "manifests/install.yaml");
-    let install = sandbox.read("repo/manifests/install.yaml");
-    let above = install.lines().take(location["region"]["startLine"].as_u64().unwrap() as usize);
-    let version = above.filter(|line| line.starts_with("apiVersion")).last();
-    assert_eq!(version, Some("apiVersion: batch/v1"));
-}
-
-#[test]
-fn the_workflow_fails_with_annotations_until_the_install_is_rendered() {
-    let sandbox = repository();
-    let annotate = || step(&sandbox, "Annotate the change");
-    assert!(annotate().exits(1).stdout.contains("::warning file=manifests/install.yaml,line="));
+    let commit = "git -c user.name=a -c user.email=a@example.com commit --allow-empty --message=.";
+    sandbox.ok(&format!("cd repo; {commit}; git tag base; git add --all; {commit}"));
+    let steps = || {
+        ["Find new faults", "Find what must be rendered again"]
+            .map(|name| step(&sandbox, name, "").status)
+    };
+    assert_eq!(steps(), [1, 1]);
+    assert!(sandbox.read("comment.md").contains("**warning** `certgen-job`"));
     sandbox.ok(RENDER);
-    assert!(!annotate().exits(0).stdout.contains("::warning"));
+    assert_eq!(steps(), [0, 0]);
+}
+
+#[test]
+fn the_workflow_installs_only_an_archive_with_the_given_sum() {
+    let sandbox = repository();
+    sandbox.ok("mkdir dist; echo binary > dist/certwire; tar -czf release.tar.gz -C dist .");
+    let install = |file: &str| {
+        let sum = format!("$(sha256sum ../{file} | cut -c-64)");
+        let url = "file://$(realpath ../release.tar.gz)";
+        let variables = format!("GITHUB_PATH=path CERTWIRE_URL={url} CERTWIRE_SHA256={sum}");
+        step(&sandbox, "Install certwire", &variables)
+    };
+    install("dist/certwire").exits(1);
+    install("release.tar.gz").exits(0);
+    assert_eq!(sandbox.read("certwire"), "binary\n");
 }
 
 fn assert_the_hook_fails_until_rendered(sandbox: &Sandbox) {
