@@ -45,12 +45,14 @@ func throughStages(in *install, atTheEnd func()) {
 	original := in.served()
 
 	if in.unverified {
-		in.expectNoFailure("forward, stage 1", func() { in.release(stage1) })
-		in.expectLeafServed()
-		in.measure("forward, stage 2 (the injector's gap)", func() { in.release(stage2) })
+		in.expectNoFailure("forward, stage 1", func() { in.advance(stage1) })
+		in.measure("forward, stage 2 (the injector's gap)", func() { in.advance(stage2) })
 		in.expectNoFailure("forward, plain", func() { in.release(plain) })
 	} else {
-		in.expectNoFailure("forward", func() { in.release(stage1, stage2, plain) })
+		in.expectNoFailure("forward", func() {
+			in.advance(stage1, stage2)
+			in.release(plain)
+		})
 	}
 	in.expectLeafServed()
 	atTheEnd()
