@@ -12,7 +12,7 @@ use super::unit::{Gap, Unit, UnitKind};
 use super::worktree::Worktree;
 use super::{build, umbrella};
 use crate::config;
-use crate::kustomize::is_within;
+use crate::kustomize::{is_within, join};
 use crate::yaml::Node;
 
 /// Units, by `id`.
@@ -47,14 +47,8 @@ impl Selection {
                 continue;
             }
             pending.extend(fleet.parent(unit));
-            for name in references(unit) {
-                let holders = change.holders.get(name).map_or(&[][..], Vec::as_slice);
-                if !holders.iter().any(|holder| unit.parent.as_ref() == Some(&holder.id)) {
-                    pending.extend(
-                        holders.iter().filter(|it| it.entry == unit.entry || it.parent.is_none()),
-                    );
-                }
-            }
+            let holders = change.foreign_references(unit).flat_map(|name| change.holders(name));
+            pending.extend(holders.filter(|it| it.entry == unit.entry || it.parent.is_none()));
         }
         wider.built.extend(built.into_iter().cloned());
         wider
@@ -114,9 +108,8 @@ impl<'a> Change<'a> {
         let (mut whole, mut affected) = (HashSet::<&str>::new(), HashSet::new());
         loop {
             let count = whole.len();
-            let is_touched = |name: &str| {
-                self.holders.get(name).into_iter().flatten().any(|it| whole.contains(&*it.id))
-            };
+            let is_touched =
+                |name: &str| self.holders(name).iter().any(|it| whole.contains(&*it.id));
             let touched: HashSet<_> =
                 self.holders.keys().filter(|name| is_touched(name)).map(String::as_str).collect();
             for unit in units {
@@ -130,7 +123,7 @@ impl<'a> Change<'a> {
                     || !own.iter().all(is_narrow)
                     || file.is_some_and(|file| self.files.contains(file))
                     || unit.parent.as_deref().is_some_and(|parent| whole.contains(parent))
-                    || references(unit).iter().any(|name| touched.contains(name))
+                    || self.foreign_references(unit).any(|name| touched.contains(name))
                     // Its generators may read any file, and any cluster's Secret.
                     || (unit.is(Definition::ApplicationSet) && (has_stray || !touched.is_empty()))
                 {
@@ -143,6 +136,16 @@ impl<'a> Change<'a> {
                 return affected;
             }
         }
+    }
+
+    /// The names that `unit` refers to, and that the install which deploys it does not have.
+    fn foreign_references<'u>(&'u self, unit: &'u Unit) -> impl Iterator<Item = &'u str> {
+        let is_parent = |holder: &&Unit| unit.parent.as_ref() == Some(&holder.id);
+        references(unit).into_iter().filter(move |name| !self.holders(name).iter().any(is_parent))
+    }
+
+    fn holders(&self, name: &str) -> &[&'a Unit] {
+        self.holders.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// Whether `unit` reads `file` without listing it, or may have done so until it was deleted.
@@ -162,9 +165,7 @@ fn reads(unit: &Unit, file: &str) -> bool {
     fn is_in_chart(chart: &str, file: &str, depth: usize) -> bool {
         let is_in_dependency = |dependency: &Node| {
             let path = dependency["repository"].text().strip_prefix("file://");
-            path.is_some_and(|path| {
-                is_in_chart(&crate::kustomize::join(chart, path), file, depth - 1)
-            })
+            path.is_some_and(|path| is_in_chart(&join(chart, path), file, depth - 1))
         };
         is_within(file, chart)
             || (depth > 0 && build::dependencies(chart).iter().any(is_in_dependency))

@@ -60,7 +60,7 @@ fn an_inline_pair_is_trusted_then_unpinned_then_replaced() {
     assert_eq!(second.webhooks()["metadata"]["annotations"][SYNC_OPTIONS], "ServerSideApply=true");
     assert_eq!(last.opens("/tls/tls.key"), "hook-tls/tls.key");
     assert!(last.find("Secret", "hook-cert").is_none() && !last.stdout.contains("pending"));
-    first.says(&["stage 1 of", "each caBundle has the new CA", "set `cutover: 2`"]);
+    first.says(&["stage 1 of", "certwire status", "set `cutover: 2`"]);
     second.says(&["stage 2 of", "remove `cutover`"]);
     last.says(&[ONE_STEP, "`cutover: 1`"]);
 }

@@ -86,7 +86,7 @@ fn a_stale_component_shows_in_the_diff_and_is_renewed() {
     workspace.certwire("render --diff --build .").exits(1).says(&["+  - city-lending.library.svc"]);
     workspace.render();
     assert_eq!(Cluster::build(&workspace, "one").wired(), ["library/city-lending"]);
-    assert!(!workspace.files().keys().any(|name| name.ends_with("library-certificates.yaml")));
+    assert_eq!(Cluster::build(&workspace, "one").all("Certificate").count(), 2);
 }
 
 #[test]
@@ -159,12 +159,12 @@ fn a_file_in_a_config_map_keeps_its_last_line_break() {
 #[test]
 fn a_word_that_only_a_template_names_is_found() {
     let workspace = releases();
-    for file in ["templates/certificate.yaml", "templates/webhook.yaml"] {
+    for file in ["templates/certificate.yaml", "templates/webhook.yaml", "templates/server.yaml"] {
         change_harbour(
             &workspace,
             file,
             ".Values.webhook.certManager.enabled",
-            r#"eq .Values.webhook.issuance "CertManager""#,
+            r#"(eq .Values.webhook.issuance "CertManager")"#,
         );
     }
     change_harbour(&workspace, "values.yaml", "certManager:\n    enabled: false", "issuance: job");

@@ -86,7 +86,7 @@ fn values_files_and_target_paths_count() {
     harbour(&workspace, &files);
     let graph = || workspace.certwire("graph --build .").exits(0).stdout;
     assert!(graph().contains("Certificate docks/harbour"));
-    workspace.certwire("check --build .").says(&["harbour-certgen-create"]);
+    workspace.certwire("check --build .").says(&["harbour-certgen-patch"]);
     workspace.write("charts/ours.yaml", "{}\n");
     harbour(&workspace, &(files + from));
     assert!(!graph().contains("certgen"));

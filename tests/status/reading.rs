@@ -8,7 +8,7 @@ use crate::shop::{Shop, WEBHOOK, certwire, kubeconfig};
 fn webhook(name: &str, client: &str) -> String {
     format!(
         "{{apiVersion: admissionregistration.k8s.io/v1, kind: MutatingWebhookConfiguration, \
-         metadata: {{name: {name}}}, webhooks: [{{name: a, clientConfig: {client}}}]}}"
+         metadata: {{name: {name}}}, webhooks: [{{name: a, rules: [{{}}], clientConfig: {client}}}]}}"
     )
 }
 
