@@ -26,7 +26,8 @@ func manyServers(in *install) {
 		configuration.SetName(fmt.Sprint(in.namespace, "-", i))
 		webhook := configuration.Object["webhooks"].([]any)[0].(fields)
 		webhook["clientConfig"].(fields)["service"].(fields)["name"] = service.GetName()
-		delete(webhook, "rules")
+		// No request matches this. Without any rule, `status` would take the webhook for one that is never called.
+		webhook["rules"].([]any)[0].(fields)["apiGroups"] = []any{"absent.example.com"}
 		copies = append(copies, service, configuration)
 	}
 	in.add(copies)
