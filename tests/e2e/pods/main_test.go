@@ -72,6 +72,9 @@ func runTogether(t *testing.T, flux *gitops.Flux, subjects []subject) {
 			if !s.alone {
 				t.Parallel()
 			}
+			if s.controllers != nil {
+				s.controllers(flux.Cluster, t)
+			}
 			for _, each := range s.scenarios {
 				t.Run(each.name, func(t *testing.T) {
 					if s.namespace == "" {

@@ -7,7 +7,7 @@ import (
 	"certwire.dev/e2e/internal/await"
 )
 
-// repositorySubjects are rewritten in place and deployed by Flux, but for the two that are applied by hand.
+// repositorySubjects are rewritten in place and deployed by Flux, but for the two that are applied by hand, and Argo CD's.
 var repositorySubjects = []subject{
 	ownServer("client-side", nil,
 		scenario{"stages", helmRelease{Chart: "lookup", ClientSide: true}.inPlace, forwardBumpAndBack},
@@ -54,6 +54,7 @@ var repositorySubjects = []subject{
 		probes:    webhookProbes,
 		scenarios: []scenario{{"stages", helmByHand, forwardAndBack}},
 	},
+	argoCDSubject,
 }
 
 const byValues = "by: the chart's values"

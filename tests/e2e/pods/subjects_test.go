@@ -28,6 +28,8 @@ type subject struct {
 	// beforeCertManager run while the cluster does not know its kinds.
 	beforeCertManager []scenario
 
+	// controllers starts those that only this subject needs, if any.
+	controllers func(*cluster.Cluster, *testing.T)
 	// alone is for webhooks that would intercept the other subjects' requests.
 	alone bool
 	// unverified is for an APIService that starts with insecureSkipTLSVerify and a made-up pair.

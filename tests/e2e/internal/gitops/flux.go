@@ -1,4 +1,4 @@
-// Package gitops takes commits to the cluster, with Flux's controllers or as Argo CD would.
+// Package gitops takes commits to the cluster, with Flux's or Argo CD's controllers, or as Argo CD would.
 package gitops
 
 import (

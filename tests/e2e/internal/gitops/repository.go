@@ -37,7 +37,7 @@ spec:
   retryInterval: 5s
 `
 
-// Repository is a git repository whose folder app is deployed by Flux.
+// Repository is a git repository whose folder app is deployed by Flux, or by an Application.
 type Repository struct {
 	flux *Flux
 	t    *testing.T
@@ -49,9 +49,15 @@ type Repository struct {
 // NewRepository makes one with no commit. The server reads its work tree's .git, so a commit needs no push.
 func (f *Flux) NewRepository(t *testing.T) *Repository {
 	t.Helper()
+	return f.newRepository(t, "cluster/flux.yaml", func(name, url string) []byte { return fmt.Appendf(nil, bootstrap, "repository-"+name, url) })
+}
+
+// newRepository starts with one file, which holds the objects that deploy the repository.
+func (f *Flux) newRepository(t *testing.T, file string, deployer func(name, url string) []byte) *Repository {
+	t.Helper()
 	name := strings.ToLower(rand.Text()[:8])
 	r, url := &Repository{flux: f, t: t, dir: filepath.Join(f.root, name)}, f.url+"/"+name
-	r.Write("cluster/flux.yaml", fmt.Appendf(nil, bootstrap, "repository-"+name, url))
+	r.Write(file, deployer(name, url))
 	r.Run("git init --initial-branch=main && git config user.name Test && git config user.email test@example.com && git remote add origin " + url)
 	return r
 }
