@@ -53,3 +53,4 @@ score: build
 # `make bench FILE=stream.yaml.gz` measures a stream of your own.
 bench: build
 	bench/run $(FILE)
+	bench/fleet
