@@ -16,36 +16,41 @@ var argoCDSubject = subject{
 	alone:       true,
 	controllers: (*cluster.Cluster).StartArgoCD,
 	programs:    []program{webhook, certgen},
-	input:       inWavesWithHooks,
+	input:       inWaves(certgenSubject("", "cert", "key").input),
 	probes:      webhookProbes,
 	scenarios: []scenario{
-		{"directory", argoDirectory, stagesAndSyncs},
-		{"kustomization", argoKustomization, stagesAndSyncs},
+		{"directory", argoDirectory, stagesAndSyncs(certgenHooks...)},
+		{"kustomization", argoKustomization, stagesAndSyncs(certgenHooks...)},
+		{"inline-pair", argoInlinePair, stagesAndSyncs()},
 	},
 }
 
-// inWavesWithHooks makes hooks of the certgen Jobs, in Helm's words and in Argo CD's, and gives the server three waves.
-func inWavesWithHooks(t *testing.T, namespace string) []byte {
+var certgenHooks = []string{"PreSync/make-pair", "PostSync/publish-ca"}
+
+// inWaves gives a server three waves, and makes hooks of any certgen Jobs, in Helm's words and in Argo CD's.
+func inWaves(original input) input {
 	const wave = "argocd.argoproj.io/sync-wave"
 	helmHook := func(events, weight string) map[string]string {
 		return map[string]string{"helm.sh/hook": events, "helm.sh/hook-weight": weight, "helm.sh/hook-delete-policy": "before-hook-creation,hook-succeeded"}
 	}
-	objects := manifest.Parse(t, fixture{Namespace: namespace, CertName: "cert", KeyName: "key"}.fill(t, "job.yaml"))
-	for _, object := range objects {
-		switch kind := object.GetKind(); {
-		case kind == "Deployment":
-			object.SetAnnotations(map[string]string{wave: "1"})
-		case kind == "ValidatingWebhookConfiguration":
-			object.SetAnnotations(map[string]string{wave: "2"})
-		case kind == "ServiceAccount" || kind == "ClusterRole" || kind == "ClusterRoleBinding":
-			object.SetAnnotations(helmHook("pre-install,pre-upgrade,post-install,post-upgrade", "-1"))
-		case object.GetName() == "make-pair":
-			object.SetAnnotations(helmHook("pre-install,pre-upgrade", "0"))
-		case object.GetName() == "publish-ca":
-			object.SetAnnotations(map[string]string{"argocd.argoproj.io/hook": "PostSync", "argocd.argoproj.io/hook-delete-policy": "HookSucceeded"})
+	return func(t *testing.T, namespace string) []byte {
+		objects := manifest.Parse(t, original(t, namespace))
+		for _, object := range objects {
+			switch kind := object.GetKind(); {
+			case kind == "Deployment":
+				object.SetAnnotations(map[string]string{wave: "1"})
+			case kind == "ValidatingWebhookConfiguration":
+				object.SetAnnotations(map[string]string{wave: "2"})
+			case kind == "ServiceAccount" || kind == "ClusterRole" || kind == "ClusterRoleBinding":
+				object.SetAnnotations(helmHook("pre-install,pre-upgrade,post-install,post-upgrade", "-1"))
+			case object.GetName() == "make-pair":
+				object.SetAnnotations(helmHook("pre-install,pre-upgrade", "0"))
+			case object.GetName() == "publish-ca":
+				object.SetAnnotations(map[string]string{"argocd.argoproj.io/hook": "PostSync", "argocd.argoproj.io/hook-delete-policy": "HookSucceeded"})
+			}
 		}
+		return objects.Stream(t)
 	}
-	return objects.Stream(t)
 }
 
 // application is a repository that certwire rewrites, and Argo CD deploys.
@@ -74,18 +79,26 @@ func argoKustomization(in *install) delivery {
 	return a
 }
 
-// stagesAndSyncs also syncs by hand at each end of the cut-over, which runs whatever hooks there are then.
-func stagesAndSyncs(in *install) {
-	syncRuns := func(name string, wanted ...string) {
-		in.expectNoFailure(name, func() {
-			if ran := in.via.(application).Sync(); !slices.Equal(ran, wanted) {
-				in.t.Errorf("%s ran the hooks %v, and not %v", name, ran, wanted)
-			}
+// argoInlinePair has a caBundle that Argo CD first applies client-side, and must hand over to cainjector.
+func argoInlinePair(in *install) delivery {
+	in.source = adapt(in.t, inWaves(inlinePair("pair.yaml", "hook"))(in.t, in.namespace))
+	return argoDirectory(in)
+}
+
+// stagesAndSyncs also syncs by hand at each end of the cut-over. Only the vendor's input may then run hooks.
+func stagesAndSyncs(vendorHooks ...string) func(*install) {
+	return func(in *install) {
+		syncRuns := func(name string, wanted ...string) {
+			in.expectNoFailure(name, func() {
+				if ran := in.via.(application).Sync(); !slices.Equal(ran, wanted) {
+					in.t.Errorf("%s ran the hooks %v, and not %v", name, ran, wanted)
+				}
+			})
+		}
+		throughStages(in, func() {
+			syncRuns("a sync of the plain output")
+			in.expectLeafServed()
 		})
+		syncRuns("a sync of the vendor's input", vendorHooks...)
 	}
-	throughStages(in, func() {
-		syncRuns("a sync of the plain output")
-		in.expectLeafServed()
-	})
-	syncRuns("a sync of the vendor's input", "PreSync/make-pair", "PostSync/publish-ca")
 }

@@ -42,14 +42,18 @@ type Application struct {
 
 // applicationStatus names its fields as Argo CD does, but for their case.
 type applicationStatus struct {
-	Sync           struct{ Status, Revision string }
-	Health         struct{ Status string }
-	Conditions     []struct{ Type, Message string }
-	Resources      []struct{ Group, Version, Kind, Namespace, Name, Status string }
+	Sync       struct{ Status, Revision string }
+	Health     struct{ Status string }
+	Conditions []struct{ Type, Message string }
+	Resources  []struct {
+		Group, Version, Kind, Namespace, Name, Status string
+		RequiresPruning                               bool
+	}
 	OperationState struct {
 		Phase, Message string
 		RetryCount     int
 		SyncResult     struct {
+			Revision  string
 			Resources []struct{ Kind, Name, HookType, HookPhase string }
 		}
 	}
@@ -68,7 +72,8 @@ func (a *Application) Notify() {
 	a.repository.Run("kubectl annotate --overwrite --filename=cluster/application.yaml " + refresh + "=normal")
 }
 
-// Reconcile waits until the automated sync has made the latest commit Synced and Healthy, and returns its objects but for hooks.
+// Reconcile waits until the automated sync has applied the latest commit and it is Healthy, and returns its objects but for hooks.
+// It need not be Synced: while a manifest holds a caBundle that cainjector adds to, the two take turns to write it.
 func (a *Application) Reconcile() (applied manifest.Objects) {
 	r := a.repository
 	r.t.Helper()
@@ -77,9 +82,12 @@ func (a *Application) Reconcile() (applied manifest.Objects) {
 		a.object = manifest.Parse(r.t, r.Read("cluster/application.yaml"))[0]
 	}
 	a.Notify()
-	for _, resource := range a.await().Resources {
+	isApplied := func(now applicationStatus) bool {
+		return now.Sync.Status == "Synced" || now.OperationState.SyncResult.Revision == now.Sync.Revision
+	}
+	for _, resource := range a.await(isApplied).Resources {
 		// A hook has no status.
-		if resource.Status != "" {
+		if resource.Status != "" && !resource.RequiresPruning {
 			each := &unstructured.Unstructured{}
 			each.SetGroupVersionKind(schema.GroupVersionKind{Group: resource.Group, Version: resource.Version, Kind: resource.Kind})
 			each.SetNamespace(resource.Namespace)
@@ -90,11 +98,13 @@ func (a *Application) Reconcile() (applied manifest.Objects) {
 	return applied
 }
 
-// Sync does what `argocd app sync` does, even if nothing differs. It returns the Jobs that ran as hooks, as PHASE/NAME.
+// Sync does what `argocd app sync` does, even if nothing differs, and the outcome must be Synced.
+// It returns the Jobs that ran as hooks, as PHASE/NAME.
 func (a *Application) Sync() (jobs []string) {
 	a.repository.t.Helper()
 	a.repository.Run(`kubectl patch --filename=cluster/application.yaml --type=merge --patch='{"operation": {"sync": {"prune": true}}}'`)
-	for _, resource := range a.await().OperationState.SyncResult.Resources {
+	isSynced := func(now applicationStatus) bool { return now.Sync.Status == "Synced" }
+	for _, resource := range a.await(isSynced).OperationState.SyncResult.Resources {
 		if resource.Kind == "Job" && resource.HookPhase == "Succeeded" {
 			jobs = append(jobs, resource.HookType+"/"+resource.Name)
 		}
@@ -103,7 +113,7 @@ func (a *Application) Sync() (jobs []string) {
 }
 
 // await fails the test if the last sync failed, even if Argo CD then tried it again with success.
-func (a *Application) await() (now applicationStatus) {
+func (a *Application) await(isDone func(applicationStatus) bool) (now applicationStatus) {
 	r := a.repository
 	r.t.Helper()
 	head := strings.TrimSpace(r.Run("git rev-parse HEAD"))
@@ -119,7 +129,7 @@ func (a *Application) await() (now applicationStatus) {
 			r.t.Fatalf("a sync failed: %+v", operation)
 		}
 		if live.GetAnnotations()[refresh] != "" || live.Object["operation"] != nil || operation.Phase != "Succeeded" ||
-			now.Sync.Revision != head || now.Sync.Status != "Synced" || now.Health.Status != "Healthy" {
+			now.Sync.Revision != head || now.Health.Status != "Healthy" || !isDone(now) {
 			return fmt.Errorf("its status is %+v", now)
 		}
 		return nil
