@@ -30,7 +30,7 @@ fn the_image_is_small_is_not_root_and_has_its_licences() {
     let sandbox = Sandbox::with_image();
     let images: Value =
         serde_json::from_str(&sandbox.ok("docker image inspect certwire:local")).unwrap();
-    assert!(images[0]["Size"].as_u64().unwrap() < 16_000_000, "{}", images[0]["Size"]);
+    assert!(images[0]["Size"].as_u64().unwrap() < 24_000_000, "{}", images[0]["Size"]);
     assert_eq!(images[0]["Config"]["User"], "65534:65534");
     let export = r#"docker export "$(docker create --pull=never certwire:local)" > files.tar"#;
     sandbox

@@ -15,13 +15,13 @@ fn issuance(workspace: &Workspace) -> Vec<Value> {
 }
 
 #[test]
-fn a_users_file_patch_and_image_in_a_component_stay() {
+fn what_a_user_adds_to_a_component_stays() {
     let workspace = library();
     workspace.render();
     let index = format!("{COMPONENT}/kustomization.yaml");
     let mine = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: mine}\n";
     let patch =
-        "- target: {kind: Deployment}\n  patch: '[{op: add, path: /spec/paused, value: true}]'\n";
+        "- target: {kind: Deployment}\n  patch: '- {op: add, path: /spec/paused, value: true}'\n";
     workspace.write(&format!("{COMPONENT}/mine.yaml"), mine);
     workspace.write(&format!("{COMPONENT}/NOTES.md"), "Ask before you change this.\n");
     workspace.replace(&index, "resources:\n", "resources:\n- mine.yaml\n");
