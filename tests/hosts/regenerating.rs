@@ -163,3 +163,40 @@ fn a_rename_in_the_chart_fails_the_post_renderer() {
     workspace.render();
     assert_eq!(Cluster::build(&workspace, "one").wired(), ["docks/ferry", "docks/harbour"]);
 }
+
+#[test]
+fn a_skipped_server_loses_all_that_was_generated_for_it() {
+    let workspace = releases();
+    let before = workspace.read("releases/ferry.yaml");
+    workspace.render();
+    workspace.write(
+        "certwire.yaml",
+        "apiVersion: certwire.dev/v1alpha1\nkind: Certwire\nmetadata: {name: certs}\n\
+         spec: {services: [{name: docks/ferry, skip: true}]}\n",
+    );
+    workspace.render().says(&["deleted releases/ferry-certificates.yaml"]);
+    assert_eq!(workspace.read("releases/ferry.yaml"), before);
+}
+
+#[test]
+fn a_renamed_service_keeps_its_ca_by_an_earlier_overlay_or_by_a_setting() {
+    let workspace = library();
+    let overlay = format!("overlay {BASE} --output tls");
+    workspace.certwire(&overlay).exits(0);
+    workspace.replace(BASE, "name: library\n", "name: lending\n");
+    workspace.certwire(&overlay).exits(0);
+    let in_overlay = workspace.files().into_iter().filter(|(name, _)| name.starts_with("tls/"));
+    let in_overlay: String = in_overlay.map(|(_, text)| text).collect();
+    workspace.write(
+        "../settings.yaml",
+        "apiVersion: certwire.dev/v1alpha1\nkind: Certwire\nmetadata: {name: certs}\n\
+         spec: {services: [{name: library/lending, caName: library-ca}]}\n",
+    );
+    let stream = workspace.certwire(&format!("render --config ../settings.yaml {BASE}")).stdout;
+    for output in [in_overlay, stream] {
+        assert!(
+            output.contains("commonName: library-ca") && !output.contains("lending-ca"),
+            "{output}"
+        );
+    }
+}

@@ -59,3 +59,17 @@ fn a_chart_in_another_checkout_is_only_read() {
         .says(&["wrote releases/ferry-certificates.yaml", "2 HelmReleases, 1 folder\n"]);
     assert_eq!(files(&workspace.path("shipyard")), before);
 }
+
+#[test]
+fn a_release_behind_a_variable_path_is_counted_once() {
+    let workspace = releases();
+    let root = workspace.read("clusters/one/apps.yaml");
+    let inner = root.replace("name: apps", "name: inner").replace("./releases", "./${folder}");
+    workspace.write("boot/inner.yaml", &inner);
+    workspace.write("boot/kustomization.yaml", "resources: [inner.yaml]\n");
+    let fields = "./boot\n  postBuild: {substitute: {folder: releases}}";
+    workspace.write("clusters/one/apps.yaml", &root.replace("./releases", fields));
+    // A file that nothing builds claims the cluster, which is then walked after `releases`.
+    workspace.write("boot/unlisted.yaml", &root.replace("./releases", "./clusters/one"));
+    workspace.certwire("check --build .").says(&["Kustomizations, 2 HelmReleases"]);
+}

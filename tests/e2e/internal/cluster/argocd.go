@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"certwire.dev/e2e/internal/await"
 	"certwire.dev/e2e/internal/host"
 )
 
@@ -41,10 +40,7 @@ func (c *Cluster) StartArgoCD(t *testing.T) {
 	c.EnsureNamespace(t, "argocd", nil)
 	crds := "--kustomize=" + filepath.Join(host.Module(t, "argocd", "github.com/argoproj/argo-cd/v3"), "manifests/crds")
 	c.Kubectl(t, nil, "create", "--validate=false", crds)
-	// kubectl fails, rather than waits, on a CRD that has no conditions yet.
-	await.Success(t, "Argo CD's kinds", func() error {
-		return c.TryKubectl(nil, "wait", "--for=condition=Established", "crd/applications.argoproj.io", "crd/appprojects.argoproj.io")
-	})
+	c.awaitEstablished(t, "crd/applications.argoproj.io", "crd/appprojects.argoproj.io")
 	c.Kubectl(t, []byte(argoSettings), "create", "--validate=false", "--namespace=argocd", "--filename=-")
 
 	scratch, redis, server := t.TempDir(), freePort(t), freePort(t)
