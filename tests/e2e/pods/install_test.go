@@ -95,7 +95,9 @@ func (in *install) advance(stages ...commit) {
 			in.reconcile()
 		}
 		outcome := in.status(statusLogin, append([]string{"--wait=5m"}, stageFlags[stage]...)...)
-		if outcome.Code != 0 || !strings.Contains(outcome.Stdout, "it is safe to") {
+		// An unverified APIService has nothing left to do after stage 2, so no next commit is named.
+		isOver := in.unverified && stage == stage2
+		if outcome.Code != 0 || strings.Contains(outcome.Stdout, "it is safe to") == isOver {
 			in.t.Fatalf("%s did not settle: %s", stage, outcome)
 		}
 		in.t.Logf("%s settled after %.1f s", stage, outcome.Took.Seconds())
