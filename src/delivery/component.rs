@@ -21,12 +21,15 @@ pub fn propose(
     proposals: &mut Proposals,
 ) -> Result<()> {
     proposals.refusal = obstacle(goal);
+    if proposals.refusal.is_some() {
+        return Ok(());
+    }
     let (renaming, text) =
         (&site.renaming, |documents: &[Node]| site.patch_text(HEADER, documents));
     let delta = goal.delta.renamed(renaming);
     let entry = |(object, body)| node!({"target": renaming.target(object).to_json(), "patch": text(&[body])});
     let entries: Vec<_> = delta.patches(renaming).into_iter().map(entry).collect();
-    for spec in site.specs.iter().filter(|_| obstacle(goal).is_none()) {
+    for spec in &site.specs {
         let component = |delta: &Delta| {
             spec.component(&site.owner(), "", &component::contents(delta, renaming, text))
         };

@@ -7,7 +7,7 @@ use super::kind::Kind;
 use super::object::Object;
 use crate::yaml::Node;
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// How the field managers of the tools that apply manifests start.
 const APPLIERS: [&str; 7] =
     ["kubectl", "helm", "kustomize-controller", "argocd", "terraform", "pulumi", "kapp"];

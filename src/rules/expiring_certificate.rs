@@ -1,5 +1,6 @@
 use time::Duration;
 
+use super::invalid_inline_certificate::NOTICE;
 use super::words::time_left;
 use super::{Check, Context, Finding, Place, Rule, Severity};
 use crate::k8s::{Certificate, live};
@@ -21,7 +22,6 @@ expired CA beside a valid one is fine.",
 
 pub(super) const CHECKS: &[Check] = &[Check::Live(check)];
 
-const NOTICE: Duration = Duration::days(30);
 /// How long a renewal may take.
 const GRACE: Duration = Duration::minutes(10);
 

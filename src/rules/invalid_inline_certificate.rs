@@ -23,7 +23,8 @@ replaces.",
 pub(super) const CHECKS: &[Check] =
     &[Check::Server(pair), Check::Server(chain), Check::Consumer(bundle)];
 
-const NOTICE: Duration = Duration::days(30);
+/// How long before a certificate expires the warnings start.
+pub(super) const NOTICE: Duration = Duration::days(30);
 const REISSUE: &str = "issue a new pair, and put its CA in `caBundle`";
 
 fn pair(cx: &Context, server: &Server) -> Option<Finding> {

@@ -20,8 +20,10 @@ const IGNORE_ANNOTATION: &str = "certwire.dev/ignore";
 pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
     let (cx, install) = (&Context::new(topology, now), topology.install);
     let (certificates, webhooks) = (cx.certificates(), Vec::from_iter(webhook::all(cx)));
-    let observed = Observed::of_dump(install);
-    let (live, mut findings) = (Live::new(topology, &observed, None, now), Vec::new());
+    let is_dump = topology.facts.consumers.iter().any(|consumer| consumer.object.is_live());
+    let observed = is_dump.then(|| Observed::of_dump(install));
+    let live = observed.as_ref().map(|observed| Live::new(topology, observed, None, now));
+    let mut findings = Vec::new();
     for check in ALL.iter().flat_map(|(_, checks)| *checks) {
         let mut found: Vec<_> = match check {
             Check::Consumer(check) => {
@@ -34,7 +36,7 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
             Check::Certificate(check) => {
                 certificates.iter().filter_map(|&certificate| check(cx, certificate)).collect()
             }
-            Check::Live(check) => check(cx, &live),
+            Check::Live(check) => live.iter().flat_map(|live| check(cx, live)).collect(),
             Check::Install(check) | Check::Duplicates(check) => check(cx),
         };
         if !matches!(check, Check::Duplicates(_)) {

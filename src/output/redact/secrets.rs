@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use crate::k8s::live::LAST_APPLIED;
 use crate::yaml::{self, Node, Stream};
 
 /// `kubectl apply` keeps a copy of the whole object here, which may hold a Secret's earlier values.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// What one walk over the input finds.
 #[derive(Default)]

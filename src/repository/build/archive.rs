@@ -23,13 +23,12 @@ pub fn unpack_all(path: &Path) -> Result<PathBuf, String> {
     };
     for _ in 0..MAX_DEPTH {
         let files = read::all_files(&chart.to_string_lossy());
-        if files
-            .iter()
-            .filter(is_subchart)
-            .try_fold(0, |count, file| unpack(file.as_ref()).map(|_| count + 1))?
-            == 0
-        {
+        let packaged: Vec<_> = files.iter().filter(is_subchart).collect();
+        if packaged.is_empty() {
             break;
+        }
+        for file in packaged {
+            unpack(file.as_ref())?;
         }
     }
     Ok(chart)

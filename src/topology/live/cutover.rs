@@ -26,10 +26,11 @@ pub(super) fn all<'a>(
     servers: &[LiveServer<'a>],
     now: OffsetDateTime,
 ) -> Vec<Progress> {
+    let replacing = CertManager::of(topology.install).replaces_bundles();
     // The servers of a group share their CA.
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for (server, next) in servers.iter().filter_map(|server| Some((server, server.next?))) {
-        let stage = Stage { topology, index, server, next, now };
+        let stage = Stage { topology, index, server, next, replacing: replacing.as_deref(), now };
         groups.entry(topology.facts.issuance.root(next).object.id).or_default().push(stage);
     }
     let progress = |stages: Vec<Stage>| {
@@ -49,6 +50,8 @@ struct Stage<'s, 'a> {
     index: &'s Index<'a>,
     server: &'s LiveServer<'a>,
     next: Certificate<'a>,
+    /// Why cainjector would drop the old CA from a bundle.
+    replacing: Option<&'s str>,
     now: OffsetDateTime,
 }
 
@@ -107,7 +110,7 @@ impl<'a> Stage<'_, 'a> {
         // A rotator's bundle gets the new CA only in stage 2, when the rotator is off.
         let had_rotator = Pending::of(self.next)
             .is_some_and(|pending| !pending.had_bootstrap && !pending.has_written_bundle);
-        if let Some(cause) = CertManager::of(self.topology.install).replaces_bundles() {
+        if let Some(cause) = self.replacing {
             return Some(format!("cainjector keeps old CAs: {cause}"));
         } else if is_first && had_rotator && consumer.injector().is_none() {
             return None;
