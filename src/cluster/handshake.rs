@@ -23,7 +23,7 @@ use crate::pki::Certificate;
 
 const TIME_FOR_ONE: Duration = Duration::from_secs(10);
 const TIME_FOR_ALL: Duration = Duration::from_secs(120);
-/// How long the kubelet may take to say why a forward has ended.
+/// After a port-forward closes early, how long to wait for the kubelet's error message.
 const TIME_FOR_CAUSE: Duration = Duration::from_secs(2);
 
 /// Makes each of `dials` once. Those that the time does not suffice for are unreachable.
@@ -95,7 +95,8 @@ async fn shake(stream: impl AsyncRead + AsyncWrite + Unpin, host: &str) -> Hands
         Err(error) => Some(error),
     };
     match (recorder.0.get(), error) {
-        // A server that goes on to ask for the API server's own certificate has shown its chain.
+        // A server that requires a client certificate fails the handshake, but only after it has
+        // sent its chain. So the error does not count.
         (Some(chain), _) if !chain.is_empty() => Handshake::Presented(chain.clone()),
         (None, Some(error)) if error.kind() != ErrorKind::InvalidData => {
             Handshake::Unreachable("the connection ended before it answered".into())

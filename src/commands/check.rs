@@ -22,7 +22,7 @@ struct Checked {
     diagnostics: Vec<Diagnostic>,
     /// The least severity that fails it.
     fail_on: Severity,
-    /// `strict` is set, and something was passed over.
+    /// It fails because `strict` is set and `unchecked` is not empty.
     misses_strict: bool,
     /// Why the rules passed over some webhooks or servers.
     unchecked: BTreeSet<String>,

@@ -48,7 +48,8 @@ impl Prerequisites {
     ) {
         let (fleet, worktree) = (&surroundings.fleet, &surroundings.repository.worktree);
         let outer = fleet.flux_kustomization(installer);
-        // A HelmRelease can depend only on HelmReleases, and a Kustomization on Kustomizations.
+        // `dependsOn` names only objects of its own kind. So unless both are HelmReleases, the entry
+        // links the Flux Kustomizations that deploy them.
         let pair = match [applier, installer].iter().all(|it| it.is(Definition::HelmRelease)) {
             true => Some((applier, installer)),
             false => fleet.flux_kustomization(applier).zip(outer),

@@ -146,7 +146,7 @@ fn overlaid(mut inner: Node, outer: &Node) -> Node {
     for (key, value) in outer.entries() {
         match inner.entry(key) {
             list if value.is_sequence() => _ = list.items_mut().splice(..0, value.items().to_vec()),
-            // Half of one issuer and half of another would be neither.
+            // `issuerRef` is replaced whole, or one issuer's name could get another's kind.
             mapping if value.is_mapping() && key != "issuerRef" => merge_values(mapping, value),
             other => *other = value.clone(),
         }

@@ -7,6 +7,7 @@ use super::kind::Kind;
 use super::object::Object;
 use crate::yaml::Node;
 
+/// `kubectl apply` keeps a copy of the whole object here, which may hold a Secret's earlier values.
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 /// How the field managers of the tools that apply manifests start.
 const APPLIERS: [&str; 7] =

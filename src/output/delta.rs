@@ -73,7 +73,7 @@ impl Delta {
         self.edits.iter().map(|(old, _)| old).chain(&self.removals)
     }
 
-    /// Each object that it edits or removes, with the patch that does so.
+    /// Each edited or removed object, with the kustomize patch that makes that change.
     pub fn patches(&self, renaming: &Renaming) -> Vec<(&Node, Node)> {
         let edits = self.edits.iter().map(|(old, new)| (old, patch::operations(old, new)));
         let deletions =

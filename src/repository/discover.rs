@@ -82,7 +82,7 @@ struct Walk<'a> {
     deployed: HashSet<String>,
     /// Each entry's directory, with the text of each definition that it has led to.
     seen: HashSet<(String, String)>,
-    /// How often each `id` has been given out.
+    /// For each unit `id` in use, the number that was last appended to keep it unique.
     ids: HashMap<String, usize>,
 }
 

@@ -14,7 +14,8 @@ pub struct Item {
     pub source: Arc<Source>,
     pub node: Arc<Node>,
     pub provenance: Provenance,
-    /// The index of the part that it comes from. An object beside a release has none.
+    /// The index of its source in `Unit::parts`. `None` for an object, such as a Certificate, that
+    /// is deployed next to a Helm release and is not in its chart.
     pub part: Option<usize>,
     /// It was read without a build, and a build may change it.
     pub may_be_patched: bool,

@@ -15,18 +15,14 @@ fn a_change_that_depends_on_a_variable_from_outside_is_not_made() {
 
     let name = "ValidatingWebhookConfiguration\nmetadata:\n  name: ";
     workspace.replace(WEBHOOK, name, &format!("{name}x{{{{ .Values.suffix }}}}-"));
-    let before = workspace.read(FERRY);
-    workspace.certwire("render --in-place --build .").says(&["it depends on `${SUFFIX:=a}`"]);
-    assert_eq!(workspace.read(FERRY), before);
+    workspace.leaves(FERRY, "render --in-place --build .", "it depends on `${SUFFIX:=a}`");
 }
 
 #[test]
 fn optional_values_from_outside_are_unknown() {
     let workspace = releases();
     workspace.append(FERRY, "  valuesFrom: [{kind: Secret, name: outside, optional: true}]\n");
-    let before = workspace.read(FERRY);
-    workspace.certwire("render --in-place --build .").says(&["the values in Secret outside"]);
-    assert_eq!(workspace.read(FERRY), before);
+    workspace.leaves(FERRY, "render --in-place --build .", "the values in Secret outside");
 }
 
 #[test]
@@ -42,9 +38,7 @@ fn a_change_must_hold_in_an_upgrade_too() {
     let workspace = releases();
     let name = "ValidatingWebhookConfiguration\nmetadata:\n  name: ";
     workspace.replace(WEBHOOK, name, &format!("{name}r{{{{ .Release.Revision }}}}-"));
-    let before = workspace.read(FERRY);
-    workspace.certwire("render --in-place --build .").says(&["in an upgrade"]);
-    assert_eq!(workspace.read(FERRY), before);
+    workspace.leaves(FERRY, "render --in-place --build .", "in an upgrade");
 }
 
 #[test]

@@ -52,18 +52,14 @@ fn a_cut_over_is_staged_with_post_renderers_and_stays_with_them() {
 #[test]
 fn a_chart_that_mints_a_pair_at_each_upgrade_is_not_staged() {
     let workspace = releases();
-    let before = workspace.read(FERRY);
-    workspace.certwire(&stage(1)).says(&["a new pair in Secret docks/ferry-cert at each upgrade"]);
-    assert_eq!(workspace.read(FERRY), before);
+    workspace.leaves(FERRY, &stage(1), "a new pair in Secret docks/ferry-cert at each upgrade");
 }
 
 #[test]
 fn a_release_that_must_stay_client_side_is_not_staged() {
     let workspace = with_lookup();
     workspace.append(FERRY, "  upgrade: {serverSideApply: disabled}\n");
-    let before = workspace.read(FERRY);
-    workspace.certwire(&stage(1)).says(&["Helm would apply it client-side"]);
-    assert_eq!(workspace.read(FERRY), before);
+    workspace.leaves(FERRY, &stage(1), "Helm would apply it client-side");
 }
 
 #[test]

@@ -142,6 +142,14 @@ impl Workspace {
         run
     }
 
+    /// Asserts that a command gives `reason`, and does not change `file`.
+    #[track_caller]
+    pub fn leaves(&self, file: &str, args: &str, reason: &str) {
+        let before = self.read(file);
+        self.certwire(args).says(&[reason]);
+        assert_eq!(self.read(file), before);
+    }
+
     pub fn files(&self) -> BTreeMap<String, String> {
         files(&self.path("repo"))
     }

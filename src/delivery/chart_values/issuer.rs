@@ -68,7 +68,8 @@ fn text(objects: impl Iterator<Item = Node>) -> String {
     objects.map(|object| yaml::document(&object)).collect::<Vec<_>>().join("---\n")
 }
 
-/// The CA keeps its key, and is renewed before any leaf of ten years could outlive it.
+/// A self-signed Issuer, a CA, and the Issuer that signs with that CA. The CA is renewed with the same
+/// key ten years before its end, so that no leaf of up to ten years outlives it.
 fn objects(name: &str, chart: &str) -> [Node; 3] {
     let root = format!("{name}-selfsigned");
     let ca = node!({

@@ -8,8 +8,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::k8s::live::LAST_APPLIED;
 use crate::yaml::{self, Node, Stream};
 
-/// `kubectl apply` keeps a copy of the whole object here, which may hold a Secret's earlier values.
-
 /// What one walk over the input finds.
 #[derive(Default)]
 pub struct SecretScan<'n> {

@@ -22,7 +22,7 @@ pub struct Coverage {
     pub unbuilt_files: Vec<String>,
     /// The installs were built.
     pub is_built: bool,
-    /// A stream has objects of its own, which are examined without being listed.
+    /// The input is a repository. For a stream, `examined` is empty though its objects were checked.
     pub is_of_repository: bool,
     /// Only the installs that a change can affect were taken.
     pub is_since: bool,

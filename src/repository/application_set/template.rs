@@ -60,7 +60,8 @@ fn map_strings(value: &Value, change: &mut dyn FnMut(&str) -> String) -> Value {
     }
 }
 
-/// Fills in `{{name}}` and `{{ .name }}`. The error is the first action that is neither.
+/// Replaces each `{{name}}` or `{{ .name }}` with that parameter. If a `{{…}}` names no parameter,
+/// the error is the text between its braces.
 fn insert(text: &str, parameters: &BTreeMap<String, String>) -> Result<String, String> {
     let (mut output, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("{{")

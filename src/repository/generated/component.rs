@@ -64,7 +64,7 @@ impl<'a> Component<'a> {
         self.index.is_some()
     }
 
-    /// certwire's objects in it, as they are written.
+    /// The objects that certwire added to this Component, before kustomize renames them.
     pub fn objects(&self) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for file in self.list("resources").iter().filter_map(|entry| self.own_file(entry)) {
