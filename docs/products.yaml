@@ -23,7 +23,6 @@
 - {name: "CAST AI workload autoscaler", version: "chart 1.9.3", result: Wired, note: "Its source was not read"}
 - {name: "cert-manager webhook for Hetzner", version: "1.4.0", result: OnCertManager}
 - {name: "cert-manager", version: "1.19.4", result: Left, note: "Its own webhook cannot wait for a Certificate"}
-- {name: "Chaos Mesh", version: "2.8.3", result: Left, note: "Its daemons' certificates share the webhook's CA"}
 - {name: "ChaosBlade", version: "1.8.0", result: Wired}
 - {name: "CloudWatch metrics adapter", version: "0.10.0", result: Wired}
 - {name: "CloudZero agent", version: "chart 1.1.0-dev", result: Wired, note: "Its source was not read"}

@@ -60,6 +60,9 @@ pub enum Stdin {
 
 /// The script's commands in the order written; `None` if it is not valid.
 pub fn parse(script: &str, environment: &HashMap<String, String>) -> Option<Vec<Command>> {
+    // A shell joins a last line that ends in a backslash to nothing, and the grammar refuses that.
+    let joined = script.trim_end_matches('\n').strip_suffix(" \\");
+    let script = joined.filter(|_| script.ends_with('\n')).unwrap_or(script);
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let tree = parser.parse(Some(script).filter(|text| text.len() <= MAX_BYTES)?, None)?;

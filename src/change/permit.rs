@@ -62,7 +62,7 @@ impl<'a> Permit<'a> {
         // Servers often share a bootstrap, so what depends on the whole group is worked out once.
         let (mut vouched, mut belonging) = (HashMap::new(), HashMap::new());
         for &server in group {
-            for bootstrap in &server.bootstraps {
+            for bootstrap in server.bootstraps.iter().filter(|it| it.role != Role::Stays) {
                 let object = bootstrap.workload.object;
                 let is_listed = || group.iter().any(|other| other.endpoint.may_remove(object));
                 let is_vouched = *vouched.entry(object.id).or_insert_with(is_listed);

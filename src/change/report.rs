@@ -33,6 +33,8 @@ pub struct Report {
     reminders: Vec<Notice>,
     /// Why it was left untouched.
     pub obstacle: Option<Obstacle>,
+    /// A way to do it without certwire, which is shown beside the obstacle.
+    pub alternative: Option<String>,
 }
 
 impl Report {
@@ -49,6 +51,7 @@ impl Report {
             warnings: IndexSet::new(),
             reminders: Vec::new(),
             obstacle: None,
+            alternative: None,
         }
     }
 
@@ -80,8 +83,9 @@ impl Report {
         if let Some(obstacle @ Obstacle { remedy, evidence, .. }) = &self.obstacle {
             let message = format!("{} left untouched: {}", self.title, obstacle.cause());
             let evidence: IndexSet<_> = evidence.iter().cloned().collect();
-            let warning =
-                Notice::warning(Some(self.subject), message).with("help", remedy.to_string());
+            let mut warning = Notice::warning(Some(self.subject), message);
+            warning.details.extend(self.alternative.clone().map(|other| ("note", other)));
+            let warning = warning.with("help", remedy.to_string());
             return vec![warning.citing(evidence.into_iter().take(MAX_EVIDENCE))];
         }
         if self.actions.is_empty() && self.advice.is_empty() {

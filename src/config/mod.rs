@@ -16,8 +16,8 @@ pub use certificate::{
 };
 pub use load::{is_config, load, schema};
 pub use recipe::{
-    ConfigSwitch, Feature, FurtherPair, Match, NO_RECIPE, OverlayPath, OwnCa, ReadableKey, Recipe,
-    ResourceSwitch, SecretAccess, Switch, TRIMMABLE, Usage,
+    ConfigSwitch, Feature, FurtherPair, FurtherSecret, Match, NO_RECIPE, OverlayPath, OwnCa,
+    ReadableKey, Recipe, ResourceSwitch, SecretAccess, Switch, TRIMMABLE, Usage,
 };
 pub use validate::unknown;
 pub use version::Version;

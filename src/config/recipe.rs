@@ -46,6 +46,9 @@ pub struct Recipe {
     pub leave: Option<String>,
     /// A Service port that serves TLS even if no consumer in the input calls it.
     pub service_port: Option<u16>,
+    /// The keys of labels that the server gives its own pod, and that its Service selects.
+    #[serde(default)]
+    pub own_labels: Vec<String>,
     /// Where the server reads its certificate, unless a flag or variable says otherwise.
     pub cert_file: Option<String>,
     /// Where the server reads its key, unless a flag or variable says otherwise.
@@ -68,11 +71,14 @@ pub struct Recipe {
     pub keeps_secret_name: bool,
     /// The flag that names a Secret from whose `tls.crt` the server reads its CA.
     pub ca_secret_flag: Option<String>,
+    /// The name of that Secret, unless the flag gives another.
+    pub ca_secret_name: Option<String>,
     /// The CA that the server makes in that Secret when it manages its own certificate.
     pub own_ca: Option<OwnCa>,
     /// What stops the server from managing its own certificate.
     pub switch: Option<Switch>,
-    /// It makes a certificate only if it finds none, so it needs no switch.
+    /// It makes a certificate only if it finds no good one, so it needs no switch. With `ownCa`,
+    /// the new CA is always like its own.
     #[serde(default)]
     pub keeps_given_pair: bool,
     /// The only kind of key that the server can read.
@@ -81,6 +87,12 @@ pub struct Recipe {
     /// Further pairs that the server reads once it is switched.
     #[serde(default)]
     pub pairs: Vec<FurtherPair>,
+    /// Secrets that other parts of the product need from the same CA, as clients and as servers.
+    #[serde(default)]
+    pub further_secrets: Vec<FurtherSecret>,
+    /// Annotations that the server needs on its Secret.
+    #[serde(default)]
+    pub secret_annotations: BTreeMap<String, String>,
     /// Further names. `${SERVICE}` and `${NAMESPACE}` are filled in.
     #[serde(default)]
     pub dns_names: Vec<String>,
@@ -117,6 +129,10 @@ pub struct Recipe {
     /// The vendor's own cert-manager overlays.
     #[serde(default)]
     pub overlay_paths: Vec<OverlayPath>,
+    /// The values, each as `key=value`, with which the vendor's chart moves it to cert-manager. A
+    /// warning names them if it is left.
+    #[serde(default)]
+    pub chart_values: Vec<String>,
     /// What whoever applies the result must know. It is shown as a warning.
     pub caution: Option<String>,
     /// Where each fact was read.
@@ -133,6 +149,8 @@ pub struct OwnCa {
     pub rsa_size: u32,
     /// A flag that chooses `RSA`, `ECDSA` (P-256) or `Ed25519` for its key. Without it, RSA.
     pub algorithm_flag: Option<String>,
+    /// The only encoding in which the server reads that key.
+    pub encoding: Option<Encoding>,
 }
 
 /// Something that the serving container has only if it runs this product, and perhaps only in some
@@ -171,6 +189,10 @@ pub struct Match {
     /// dashes) that it may have. With anything else, or with other Secrets or storage, it may do
     /// other work. Unless given, it may have anything.
     pub allows: Option<Vec<String>>,
+    /// Only under `bootstrap`: it leaves the Secrets that it finds, and has other work. So it stays,
+    /// and the Certificates are applied before it.
+    #[serde(default)]
+    pub stays: bool,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize, JsonSchema)]
@@ -225,6 +247,14 @@ pub struct FurtherPair {
     pub container_port: u16,
     pub cert_file: String,
     pub key_file: String,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct FurtherSecret {
+    pub name: String,
+    /// `${SERVICE}` and `${NAMESPACE}` are filled in.
+    pub dns_names: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]

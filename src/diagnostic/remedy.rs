@@ -3,7 +3,7 @@
 use std::fmt;
 use std::mem::discriminant;
 
-use crate::config::ServiceSettings;
+use crate::config::{SecretAccess, ServiceSettings};
 use crate::printable::printable;
 use crate::yaml::flow;
 
@@ -25,15 +25,16 @@ pub struct Hint {
     pub keys: Vec<(Key, &'static str)>,
 }
 
-/// A key of such an entry. `None` is a blank that only the user can fill in.
+/// A key of such an entry.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[expect(clippy::enum_variant_names, reason = "each is named as the key that users write")]
 pub enum Key {
     Skip,
-    Container(Option<String>),
+    Container(String),
     Recipe(String),
     Version,
     SecretName(String),
+    ReadsThroughApi,
     CertFile(String),
     KeyFile(String),
     CaFile(String),
@@ -47,11 +48,12 @@ impl Key {
     pub fn write(&self, settings: &mut ServiceSettings) {
         match self.clone() {
             Self::Skip => settings.skip = true,
-            Self::Container(name) => settings.container = name,
+            Self::Container(name) => settings.container = Some(name),
             Self::Recipe(name) => settings.recipe = Some(name),
             // A version that is no number fits every recipe.
             Self::Version => settings.version = Some("any".into()),
             Self::SecretName(name) => settings.secret_name = Some(name),
+            Self::ReadsThroughApi => settings.secret_access = Some(SecretAccess::Api),
             Self::CertFile(path) => settings.cert_file = Some(path),
             Self::KeyFile(path) => settings.key_file = Some(path),
             Self::CaFile(path) => settings.ca_file = Some(path),
@@ -110,10 +112,11 @@ impl fmt::Display for Key {
         let list = |items: &[String]| flow(&items.iter().map(String::as_str).collect());
         let line = match self {
             Self::Skip => "skip: true".into(),
-            Self::Container(name) => format!("container: {}", name.as_deref().unwrap_or("NAME")),
+            Self::Container(name) => format!("container: {name}"),
             Self::Recipe(name) => format!("recipe: {}", flow(&name.as_str().into())),
             Self::Version => "version: X.Y.Z".into(),
             Self::SecretName(name) => format!("secretName: {name}"),
+            Self::ReadsThroughApi => "secretAccess: api".into(),
             Self::CertFile(path) => format!("certFile: {path}"),
             Self::KeyFile(path) => format!("keyFile: {path}"),
             Self::CaFile(path) => format!("caFile: {path}"),

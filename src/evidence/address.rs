@@ -32,8 +32,18 @@ pub fn all(text: &str) -> impl Iterator<Item = Address<'_>> {
             && host.split('.').nth(2) == Some("svc")
             && host.split('.').count() != 4;
         let is_address = port.is_some() || before.ends_with("://") || is_service || is_short;
-        (is_address && !before.ends_with("http://")).then_some(Address { host, port })
+        (is_address && !before.ends_with("http://"))
+            .then(|| Address { host, port: port.or_else(|| port_below(after)) })
     })
+}
+
+/// The port that a configuration file gives on the line below a host. `after` is what follows that.
+fn port_below(after: &str) -> Option<i64> {
+    let line =
+        after.trim_start_matches(['"', '\'', ',', ' ']).strip_prefix('\n')?.lines().next()?;
+    let mut words = tokens(line);
+    words.next().filter(|key| matches!(*key, "port" | "port_value" | "portValue"))?;
+    words.next()?.parse().ok()
 }
 
 impl<'t> Address<'t> {
@@ -69,6 +79,7 @@ mod tests {
             ("http://hook.depot.svc:80", None),
             ("https://hook.example.com", None),
             ("hook: 443", None),
+            ("address: hook.depot.svc\nport_value: 9", Some((("depot", "hook"), Some(9)))),
             ("hook.depot.svc.tls-pair, hook.depot.svc.*", None),
         ] {
             let found = all(text).find_map(|found| Some((found.service("shop")?, found.port)));

@@ -7,7 +7,8 @@ use crate::hash::HashMap;
 use crate::k8s::permissions::{EDIT, Request};
 use crate::k8s::rbac::Rbac;
 use crate::k8s::{
-    Consumer, Id, Install, Issuance, Kind, Object, Workload, Workloads, consumer, service,
+    Consumer, Id, Install, Issuance, Kind, Object, ServicePort, Workload, Workloads, consumer,
+    service,
 };
 use crate::multimap::MultiMap;
 use crate::yaml::Node;
@@ -31,7 +32,7 @@ impl<'a> Facts<'a> {
         let workloads = Workloads::new(install);
         let rbac = Rbac::new(install, &workloads);
         let selections = install.all(Kind::Service).flat_map(|service| {
-            let selected = selected(&workloads, &rbac, service).into_iter();
+            let selected = selected(&workloads, &rbac, recipes, service).into_iter();
             selected.map(move |workload| (workload.id(), service))
         });
         let services_by_workload = selections.collect();
@@ -80,7 +81,7 @@ impl<'a> Facts<'a> {
 
     /// The long-running workloads that `service` selects.
     pub fn selected_by(&self, service: &Object) -> Vec<Workload<'a>> {
-        selected(&self.workloads, &self.rbac, service)
+        selected(&self.workloads, &self.rbac, self.recipes, service)
     }
 
     /// The Services that select `workload`.
@@ -93,7 +94,12 @@ fn last_element(reference: &str) -> &str {
     reference.rsplit('/').next().unwrap_or(reference)
 }
 
-fn selected<'a>(workloads: &Workloads<'a>, rbac: &Rbac<'a>, service: &Object) -> Vec<Workload<'a>> {
+fn selected<'a>(
+    workloads: &Workloads<'a>,
+    rbac: &Rbac<'a>,
+    recipes: &[Recipe],
+    service: &Object,
+) -> Vec<Workload<'a>> {
     let labelled = |labels: &Node| {
         let mut found = workloads.labelled(service.namespace, labels);
         found.retain(|workload| !workload.is_batch());
@@ -102,8 +108,11 @@ fn selected<'a>(workloads: &Workloads<'a>, rbac: &Rbac<'a>, service: &Object) ->
     let selector = service::selector(service);
     let found = labelled(selector);
     // The replica that wins an election may label itself, so that only it is called.
-    let mut labels = selector.entries().filter(|_| found.is_empty());
-    let Some((key, _)) = labels.find(|(key, value)| says_leader(key) || says_leader(value.text()))
+    let is_known = |key: &str| recipes.iter().flat_map(|it| &it.own_labels).any(|own| own == key);
+    let is_given_later = |(key, value): &(&str, &Node)| {
+        says_leader(key) || says_leader(value.text()) || is_known(key)
+    };
+    let Some((key, _)) = selector.entries().filter(|_| found.is_empty()).find(is_given_later)
     else {
         return found;
     };
@@ -114,7 +123,21 @@ fn selected<'a>(workloads: &Workloads<'a>, rbac: &Rbac<'a>, service: &Object) ->
         workload.pod_labels().get(key).is_none()
             && rbac.permissions(workload).allows_any(&EDIT, pods)
     };
-    match labelled(&others)[..] {
+    // With no other label to go by, the name of the target port picks the workload.
+    let has_port = |workload: &Workload| {
+        let mut targets = ServicePort::all(service).map(|port| port.target);
+        targets.any(|port| {
+            port.as_str().is_some()
+                && workload.containers().any(|it| it.declared_port(port).is_some())
+        })
+    };
+    let candidates = match others.entries().next() {
+        None if is_known(key) => {
+            workloads.running_in(service.namespace).iter().copied().filter(has_port).collect()
+        }
+        _ => labelled(&others),
+    };
+    match candidates[..] {
         [only] if labels_itself(only) => vec![only],
         _ => found,
     }

@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod cert_manager;
+pub mod copies;
 pub mod effects;
 pub mod encoded;
 mod facts;

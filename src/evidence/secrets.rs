@@ -1,12 +1,14 @@
 //! Who uses each Secret, and which ones something other than certwire fills.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 
 use super::lexicon;
 use crate::diagnostic::Evidence;
 use crate::k8s::{
-    Answer, Import, Install, Kind, Object, SecretSource, Workload, Workloads, secret,
+    Answer, Id, Import, Install, Kind, Object, SecretSource, Workload, Workloads, secret,
 };
+use crate::multimap::MultiMap;
 use crate::yaml::Node;
 
 /// On a Service, these have OpenShift's service CA write the Secret that they name.
@@ -29,6 +31,8 @@ pub struct Secrets<'a> {
     suppliers: BySecret<'a, Supplier<'a>>,
     /// By namespace and name, the Secrets that a pod cannot start without.
     required: BTreeMap<(&'a str, &'a str), (&'a Object<'a>, &'a Node)>,
+    /// The Secrets in the input, by each DNS name of their certificates. Few runs need it.
+    by_host: OnceCell<MultiMap<String, Id>>,
 }
 
 /// A field that reads one key of a Secret or, as `envFrom` does, all of them.
@@ -70,6 +74,7 @@ impl<'a> Secrets<'a> {
             key_references: BySecret::new(),
             suppliers: BySecret::new(),
             required: BTreeMap::new(),
+            by_host: OnceCell::new(),
         };
         workloads.all().for_each(|workload| secrets.read_workload(workload));
         for object in install.all(Kind::Other).filter(|object| !object.is_local_config()) {
@@ -91,6 +96,18 @@ impl<'a> Secrets<'a> {
             }
         }
         secrets
+    }
+
+    /// The Secrets in the input whose certificate has this DNS name.
+    pub fn naming(&self, host: &str) -> impl Iterator<Item = &'a Object<'a>> {
+        let names = |object: &Object| {
+            let (id, leaf) = (object.id, secret::serving_certificate(object));
+            leaf.into_iter().flat_map(|leaf| leaf.dns_names).map(move |name| (name, id))
+        };
+        let install = self.install;
+        let by_host =
+            self.by_host.get_or_init(|| install.all(Kind::Secret).flat_map(names).collect());
+        by_host.get(&host.to_owned()).iter().map(move |&id| &install[id])
     }
 
     fn read_workload(&mut self, workload: Workload<'a>) {

@@ -8,6 +8,9 @@ use super::object::Object;
 use crate::duration;
 use crate::yaml::Node;
 
+/// On each of the leaves that certwire emits for one Service, the ports that present it.
+pub const SERVICE_PORTS: &str = "certwire.dev/service-ports";
+
 #[derive(Clone, Copy)]
 pub struct Certificate<'a> {
     pub object: &'a Object<'a>,
@@ -47,6 +50,12 @@ impl<'a> Certificate<'a> {
         let host = host.to_ascii_lowercase();
         let wildcard = host.split_once('.').map(|(_, domain)| format!("*.{domain}"));
         names.contains(&host) || wildcard.is_some_and(|wildcard| names.contains(&wildcard))
+    }
+
+    /// Whether it may be the leaf that a Service presents on `port`.
+    pub fn is_for_port(self, port: i64) -> bool {
+        let listed = self.object.annotation(SERVICE_PORTS);
+        listed.is_none_or(|ports| ports.split(',').any(|own| own.parse() == Ok(port)))
     }
 
     pub fn is_ca(self) -> bool {

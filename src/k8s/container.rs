@@ -76,6 +76,11 @@ impl<'a> Container<'a> {
         list.at_mut(&[Step::Index(moved.unwrap_or(self.index))])
     }
 
+    /// Its image's repository without the last element.
+    pub fn publisher(self) -> &'a str {
+        crate::path::parent_dir(self.image().0)
+    }
+
     pub fn image_node(self) -> &'a Node {
         &self.node["image"]
     }

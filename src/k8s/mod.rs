@@ -28,7 +28,7 @@ pub mod volume;
 pub mod webhook;
 mod workload;
 
-pub use certificate::Certificate;
+pub use certificate::{Certificate, SERVICE_PORTS};
 pub use command_line::{CommandLine, Setting, SettingOrigin, boolean};
 pub use consumer::{Bundle, Call, Consumer, INJECT_CA_FROM};
 pub use container::{Container, split_image};

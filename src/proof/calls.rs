@@ -105,7 +105,7 @@ fn broken_chain(after: &Topology, server: &Server) -> Option<Obstacle> {
             let Server { pair, endpoint, .. } = server;
             let is_opened = pair.secret.map_or(pair.through_api, |own| own == name)
                 && pair.mount.as_ref().is_none_or(|mount| mount.sub_path().is_none())
-                && endpoint.backend().is_some_and(|own| pair.unissued_file(own, name).is_none());
+                && pair.unissued_file(name).is_none();
             let writers = after.facts.issuance.writers(leaf.object.namespace, name);
             [
                 (is_trusted, "a consumer does not trust its CA"),

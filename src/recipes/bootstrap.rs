@@ -31,6 +31,11 @@ impl Recipe {
         self.bootstrap_doubts(container).is_some()
     }
 
+    /// Whether `container` is a bootstrap that must not be removed.
+    pub fn keeps(&self, container: Container) -> bool {
+        self.bootstrap.iter().any(|entry| entry.stays && entry.fits_settings(container))
+    }
+
     /// What speaks against `container` being a bootstrap. `None` if it does not even look like one.
     pub fn bootstrap_doubts(&self, container: Container) -> Option<Vec<Evidence>> {
         let doubts = |entry: &Match| {

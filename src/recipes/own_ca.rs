@@ -1,6 +1,6 @@
 //! The CA that a server makes when it manages its own certificate.
 
-use crate::config::{Algorithm, OwnCa};
+use crate::config::{Algorithm, Encoding, OwnCa};
 use crate::k8s::Container;
 
 /// A recipe's `ownCa`, as one container makes it.
@@ -10,6 +10,7 @@ pub struct MadeCa<'a> {
     pub algorithm: Algorithm,
     /// In bits. An Ed25519 key has one size.
     pub size: Option<u32>,
+    pub encoding: Option<Encoding>,
 }
 
 impl OwnCa {
@@ -22,6 +23,6 @@ impl OwnCa {
             "ed25519" => (Algorithm::Ed25519, None),
             _ => return None,
         };
-        Some(MadeCa { common_name: &self.common_name, algorithm, size })
+        Some(MadeCa { common_name: &self.common_name, algorithm, size, encoding: self.encoding })
     }
 }

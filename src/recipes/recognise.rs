@@ -49,7 +49,8 @@ impl<'f, 'a> Recogniser<'f, 'a> {
         );
         let all = || variants.iter().copied();
         let newer = all().filter(|recipe| recipe.versions().start >= versions.range.end);
-        let recipe = (all().find(|recipe| versions.may_be_served_by(recipe)))
+        let recipe = (all().find(|recipe| versions.are_all_served_by(recipe)))
+            .or(all().find(|recipe| versions.may_be_served_by(recipe)))
             .or(newer.min_by_key(|recipe| recipe.versions().start))
             .or(all().next())?;
         let is_other = basis != Basis::Setting && recipe.other_program(container).is_some();

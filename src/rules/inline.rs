@@ -47,9 +47,7 @@ impl<'a> InlinePair<'a> {
 /// The key of `secret` that the server opens as `part`, else the only one with a fitting name.
 fn key_of<'a>(server: &Server, secret: &Object<'a>, part: Part) -> Option<&'a str> {
     let file = server.pair.files().find(|(own, _)| *own == part);
-    let opened = file.and_then(|(_, file)| {
-        server.endpoint.backend()?.mount_of(&file.path)?.secret_behind(&file.path)?.1
-    });
+    let opened = file.and_then(|(_, file)| server.pair.secret_behind(file)?.1);
     secret::keys(secret).find(|key| Some(*key) == opened.as_deref()).or_else(|| {
         let mut fitting = secret::keys(secret).filter(|key| part_of_file(key) == Some(part));
         fitting.next().filter(|_| fitting.next().is_none())

@@ -29,6 +29,9 @@ pub(super) fn check(cx: &Context) -> Vec<Finding> {
         let own = server.endpoint.workload();
         bootstraps.chain(server.rotation.rotators.iter().copied()).chain(own)
     });
+    // The rights of an account that a server or its maker has are explained by that one.
+    let accounts: HashSet<_> =
+        known.clone().map(|workload| cx.facts.rbac.account(workload)).collect();
     let known: HashSet<_> = known.map(Workload::id).collect();
     let others =
         cx.facts.workloads.all().filter(|it| !known.contains(&it.id()) && !it.object.is_test());
@@ -38,13 +41,17 @@ pub(super) fn check(cx: &Context) -> Vec<Finding> {
             "{object} may register a webhook or an API at run time, and its TLS was not examined"
         );
         let remedy = "add what it registers to the input, from `kubectl get -o yaml`";
-        Some(RULE.finding(sign(cx, workload)?, message, remedy))
+        Some(RULE.finding(
+            sign(cx, workload, accounts.contains(&cx.facts.rbac.account(workload)))?,
+            message,
+            remedy,
+        ))
     };
     others.filter_map(finding).collect()
 }
 
-/// What shows that `workload` registers a consumer.
-fn sign(cx: &Context, workload: Workload) -> Option<Place> {
+/// What shows that `workload` registers a consumer. `shares_rights` says that its rights do not.
+fn sign(cx: &Context, workload: Workload, shares_rights: bool) -> Option<Place> {
     let requests = REGISTRATIONS.map(|kind| Request::consumer(kind, ""));
     let answers = requests.map(|request| cx.facts.rbac.allows(workload, &["create"], request));
     let is_https = |it: ServicePort| it.port.as_int() == Some(443) || says_webhook(it.name);
@@ -57,7 +64,8 @@ fn sign(cx: &Context, workload: Workload) -> Option<Place> {
     let mut passages = workload.all_containers().flat_map(|it| text::passages(cx.install, it));
     let label = if answers.iter().all(|answer| *answer == Answer::No) {
         return None;
-    } else if cx.facts.rbac.permissions(workload).intends_to_register(&["create"]) {
+    } else if !shares_rights && cx.facts.rbac.permissions(workload).intends_to_register(&["create"])
+    {
         "its role lets it create one"
     } else if passages.any(|passage| has_kind(passage.text)) {
         "it is given the manifest of one"

@@ -102,7 +102,7 @@ fn files(_: &Context, server: &Server) -> Option<Finding> {
     let mut opened =
         server.pair.files().filter(|(part, file)| *part != Part::Ca && !file.is_assumed);
     opened.find_map(|(part, file)| {
-        let (source, key) = container.mount_of(&file.path)?.secret_behind(&file.path)?;
+        let (source, key) = server.pair.secret_behind(file)?;
         let (path, wanted) = (&file.path, part.issued_key());
         (source.name() == name && key.as_deref() != Some(wanted)).then(|| {
             RULE.finding(

@@ -18,7 +18,7 @@ lets group 0 read and the container may be in that group. An item's own `mode` o
 pub(super) const CHECKS: &[Check] = &[Check::Server(check)];
 
 fn check(_: &Context, server: &Server) -> Option<Finding> {
-    let (container, path) = (server.endpoint.backend()?, &server.pair.key.as_ref()?.path);
+    let (container, path) = (server.pair.reader?, &server.pair.key.as_ref()?.path);
     let mount = container.mount_of(path)?;
     let (source, key) = mount.secret_behind(path)?;
     let (parent, field, mode) = mount.mode(source, key.as_deref())?;

@@ -1,10 +1,13 @@
 //! From a Service's port to the containers that answer on it.
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::{Attempt, Evidence, Obstacle};
 use crate::diagnostic::{Hint, Key};
 use crate::evidence::{Facts, lexicon, pair_settings};
 use crate::k8s::service::{self, Target};
 use crate::k8s::{Container, Object, Workload};
+use crate::yaml::Node;
 
 /// One container of each workload behind `port`, with what shows that it is the one. `wanted` is
 /// the name that the user gave.
@@ -33,7 +36,12 @@ pub fn containers<'a>(
         (container, Evidence::at(container.workload.object, container.node, fact))
     };
     let unknown = |reason| {
-        let hint = Hint::new(service.qualified_name(), "name it", [Key::Container(None)]);
+        let names: IndexSet<_> = all().map(Container::name).collect();
+        let lead = format!("name it, which is one of {}", Vec::from_iter(names).join(", "));
+        let has_room_for_pair =
+            |it: &Container| it.mounts().any(|it| lexicon::suggests_serving(&it.path));
+        let likeliest = all().find(has_room_for_pair).or(all().next()).map_or("", Container::name);
+        let hint = Hint::new(service.qualified_name(), &lead, [Key::Container(likeliest.into())]);
         Obstacle::new(reason, hint)
     };
     let found: Vec<_> = match wanted {
@@ -41,7 +49,10 @@ pub fn containers<'a>(
             .map(|container| because(container, "is the one that `services` names"))
             .collect(),
         None => (all().filter(|container| container.declared_port(target).is_some()))
-            .map(|container| because(container, "declares the Service's target port"))
+            .map(|container| match true_listener(container, target) {
+                Some(other) => because(other, "is the only one with TLS settings, and the one that declares the port listens elsewhere"),
+                None => because(container, "declares the Service's target port"),
+            })
             .collect(),
     };
     match (wanted, target.as_str()) {
@@ -64,6 +75,25 @@ pub fn containers<'a>(
     }
 }
 
+/// The container that listens on `target`, if that is not `declarer`. A pod's containers share its
+/// ports, so nothing stops a chart from listing one under the wrong container.
+fn true_listener<'a>(declarer: Container<'a>, target: &Node) -> Option<Container<'a>> {
+    let port = declarer.declared_port(target)?.to_string();
+    let mut addresses =
+        declarer.settings().iter().filter(|it| lexicon::says_listening_address(&it.name));
+    let is_told_port =
+        declarer.settings().iter().any(|it| it.value.as_ref().is_some_and(|it| it.contains(&port)));
+    let mut others = declarer.workload.containers().filter(|&it| shows_tls(it));
+    let only = others.next().filter(|_| others.next().is_none())?;
+    let has_file = declarer.mounts().any(|mount| mount.config_maps().next().is_some());
+    (lexicon::says_sidecar(declarer.name())
+        && addresses.next().is_some()
+        && !is_told_port
+        && !has_file
+        && only.key() != declarer.key())
+    .then_some(only)
+}
+
 type Test = fn(Container) -> bool;
 
 /// The one container that can be the server when none declares the port, and why.
@@ -82,7 +112,7 @@ fn undeclared(workload: Workload<'_>) -> Option<(Container<'_>, &'static str)> {
     })
 }
 
-fn shows_tls(container: Container) -> bool {
+pub fn shows_tls(container: Container) -> bool {
     let mut secrets = container.mounts().filter(|mount| mount.secrets().next().is_some());
     !pair_settings::all(container).is_empty()
         || secrets.any(|mount| lexicon::suggests_serving(&mount.path))

@@ -7,13 +7,13 @@ use super::candidate::{Candidate, Candidates};
 use super::endpoint::Endpoint;
 use super::injection::Injection;
 use super::pair::Pair;
-use super::purpose::{Assessment, Assessor, Purpose, Reach, Unexplained};
+use super::purpose::{Assessment, Assessor, Missing, Purpose, Reach, Unexplained};
 use crate::diagnostic::{Conclusion, Evidence};
-use crate::evidence::Facts;
 use crate::evidence::effects::{Effect, SecretWrite, Step};
+use crate::evidence::{Facts, lexicon};
 use crate::k8s::permissions::{Permissions, Request, WRITE};
 use crate::k8s::rbac::Account;
-use crate::k8s::{Answer, Consumer, Id, Kind, Workload, secret};
+use crate::k8s::{Answer, Consumer, Id, Kind, Object, Workload, secret};
 
 #[derive(Clone)]
 pub struct Bootstrap<'a> {
@@ -37,13 +37,16 @@ pub enum Role {
     MayWrite,
     /// It only deletes the Secret.
     CleansUp,
+    /// It fills the Secret only if there is none, and its recipe has it stay for its other work.
+    Stays,
 }
 
 impl Bootstrap<'_> {
-    /// Whether it may write the Secret or a bundle, and does not only clean up.
+    /// Whether it may write over what cert-manager puts into the Secret or a bundle.
     pub fn may_write(&self) -> bool {
-        self.role != Role::CleansUp
+        matches!(self.role, Role::Writes | Role::MayWrite)
     }
+
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.steps.iter().map(|step| &step.effect)
     }
@@ -86,10 +89,24 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
         }
         for ((namespace, name), evidence) in facts.secrets.missing() {
             if !by_recipe.contains(&(namespace, name)) && !finder.has_maker(namespace, name) {
-                finder.unexplained.insert((namespace, name), evidence);
+                let suspects = finder.suspects(namespace, name);
+                finder.unexplained.insert((namespace, name), Missing { evidence, suspects });
             }
         }
         finder
+    }
+
+    /// The Jobs that seem meant to make a Secret whose name is built into them. Each has an account
+    /// of its own that may create it, and speaks of certificates if the Secret's name does.
+    fn suspects(&self, namespace: &str, name: &str) -> Vec<Account<'a>> {
+        let (rbac, request) = (&self.facts.rbac, Request::secret(namespace, name));
+        let jobs = self.candidates.unknown_in(namespace).into_iter().filter(|job| {
+            job.workload.is_batch()
+                && job.says_certificates == lexicon::says_certificates(name)
+                && rbac.permissions(job.workload).intends(&["create"], request)
+        });
+        let accounts = jobs.map(|job| rbac.account(job.workload));
+        accounts.filter(|account| !self.running.contains(account)).take(2).collect()
     }
 
     /// Whether a vendor's Certificate, or a workload that names the Secret, accounts for it.
@@ -124,8 +141,12 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
             add(self.bootstrap(&candidate, Role::Writes, assessment));
         }
         for (candidate, assessment) in self.known_to_recipe(endpoint, pair) {
-            let is_vouched = assessment.purpose == Purpose::Recipe;
-            let role = if is_vouched { Role::Writes } else { Role::MayWrite };
+            let stays = |container| endpoint.recipe.is_some_and(|recipe| recipe.keeps(container));
+            let role = match assessment.purpose {
+                Purpose::Recipe if candidate.workload.containers().any(stays) => Role::Stays,
+                Purpose::Recipe => Role::Writes,
+                _ => Role::MayWrite,
+            };
             add(self.bootstrap(candidate, role, assessment));
         }
         let secrets = pair.secret_names();
@@ -134,8 +155,10 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
                 continue;
             };
             let (facts, unexplained) = (self.facts, &self.unexplained);
+            let is_rotator = self.is_rotator(endpoint, pair, candidate);
             let mut assessment =
-                Assessor { facts, endpoint, secrets: &secrets, candidate, unexplained }.assess();
+                Assessor { facts, endpoint, secrets: &secrets, candidate, unexplained, is_rotator }
+                    .assess();
             // A long-running workload with other work is no bootstrap, though it may be a rotator.
             let is_companion = role == Role::MayWrite
                 && !candidate.workload.is_batch()
@@ -160,6 +183,7 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
         let workload = candidate.workload;
         let claim = match (role, purpose) {
             (Role::CleansUp, _) => "deletes its Secret",
+            (Role::Stays, _) => "makes its Secret only if there is none",
             (Role::Writes, Purpose::Unknown) => {
                 "looks after its certificate, and may do other work"
             }
@@ -342,6 +366,19 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
         may_write_consumers(self.facts, endpoint, permissions).then(|| vec![named.clone()])
     }
 
+    /// Whether the candidate is a workload that the server's publisher ships to manage certificates.
+    /// The server waits for its Secret, and so cannot be what makes it.
+    fn is_rotator(&self, endpoint: &Endpoint, pair: &Pair, candidate: &Candidate) -> bool {
+        let (workload, facts) = (candidate.workload, self.facts);
+        let (Some(server), Some(name)) = (endpoint.backend(), pair.secret) else { return false };
+        !workload.is_batch()
+            && lexicon::says_rotator(workload.object.name)
+            && workload.containers().all(|it| it.publisher() == server.publisher())
+            && server.workload.waits_for_secret(name)
+            && pair.shipped.is_none_or(Object::is_own)
+            && may_write_consumers(facts, endpoint, facts.rbac.permissions(workload))
+    }
+
     /// What shows that nothing else makes the Secret, whose name may be built into the candidate.
     fn may_write_unnamed(
         &self,
@@ -359,7 +396,10 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
             || candidate.effects().any(|effect| matches!(effect, Effect::WritesSecret(_)));
         let is_suspect = match workload.is_batch() {
             true => candidate.says_certificates || (has_own_rights && !makes_another),
-            false => permissions.may_approve_csrs() && facts.services_of(workload).is_empty(),
+            false => {
+                (permissions.may_approve_csrs() && facts.services_of(workload).is_empty())
+                    || self.is_rotator(endpoint, pair, candidate)
+            }
         };
         if !(is_suspect && permissions.may_write(request) && self.is_unexplained(endpoint, pair))
             || workload.waits_for_secret(name)

@@ -3,7 +3,7 @@
 //! certwire's own objects are output, and never evidence that an install is wired: after a vendor's
 //! upgrade they stand beside files that have the old mechanism again.
 
-use super::bootstrap::Bootstrap;
+use super::bootstrap::{Bootstrap, Role};
 use super::endpoint::Endpoint;
 use super::injection::Injection;
 use super::pair::Pair;
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use crate::diagnostic::{Conclusion, Evidence};
 use crate::evidence::effects::{self, Effect, Step};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
-use crate::evidence::{Facts, lexicon};
+use crate::evidence::{Facts, lexicon, pair_settings};
 use crate::k8s::pending::Pending;
 use crate::k8s::{Answer, Certificate, Consumer, Container, Kind, Object, Workload, secret};
 
@@ -113,7 +113,7 @@ impl<'a> Inquiry<'_, 'a> {
     fn own_leaf(&self) -> Option<Certificate<'a>> {
         let named = self.facts.issuance.naming(&self.endpoint.host());
         let mut own: Vec<_> = self.writers().into_iter().chain(named).collect();
-        own.retain(|leaf| leaf.is_own() && !leaf.is_ca());
+        own.retain(|leaf| leaf.is_own() && !leaf.is_ca() && leaf.is_for_port(self.endpoint.port));
         let replaces = |leaf: &Certificate<'a>| Pending::of(*leaf)?.old_secret;
         let is_ours = |leaf: &&Certificate<'a>| {
             Some(replaces(leaf).unwrap_or(leaf.secret_name())) == self.pair.secret
@@ -200,9 +200,8 @@ impl<'a> Inquiry<'_, 'a> {
         let is_export = |secret: &Object| secret.annotation(secret::ISSUED_FOR).is_some();
         let is_on = self.rotation.governing_switches().any(|switch| !switch.is_off);
         match old {
-            Maker::Bootstrap | Maker::InitContainer(_) | Maker::ServiceCa | Maker::Unverified => {
-                true
-            }
+            Maker::Bootstrap => self.bootstraps.iter().any(Bootstrap::may_write),
+            Maker::InitContainer(_) | Maker::ServiceCa | Maker::Unverified => true,
             Maker::Supplied(supplier) if supplier.writes == Answer::Yes => true,
             _ => is_on || self.inline().is_some_and(|secret| !is_export(secret)),
         }
@@ -225,8 +224,7 @@ impl<'a> Inquiry<'_, 'a> {
             !matches!(self.facts.injection(consumer), Injection::None) && !call.skips_verification()
         });
         let is_opened = self.pair.secret.is_none_or(|name| name == leaf.secret_name())
-            && (self.endpoint.backend())
-                .is_none_or(|own| self.pair.unissued_file(own, leaf.secret_name()).is_none());
+            && self.pair.unissued_file(leaf.secret_name()).is_none();
         is_injected && is_opened
     }
 
@@ -246,7 +244,7 @@ impl<'a> Inquiry<'_, 'a> {
         if let Some(inline) = inline.filter(|inline| !secret::is_empty(inline)) {
             return Maker::Inline(inline);
         }
-        if self.bootstraps.iter().any(Bootstrap::may_write) {
+        if self.bootstraps.iter().any(|bootstrap| bootstrap.role != Role::CleansUp) {
             return Maker::Bootstrap;
         }
         if pending.is_some_and(|pending| pending.had_bootstrap) {
@@ -290,7 +288,12 @@ impl<'a> Inquiry<'_, 'a> {
                 .into_iter()
                 .chain(container.command_line().program());
             let steps = effects::of_container(self.facts.install, container);
+            let is_shared = |path| {
+                container.mount_of(path).is_some_and(|it| it.volume_index == shared.volume_index)
+            };
+            let is_told_where = pair_settings::all(container).iter().any(|it| is_shared(it.path));
             names.any(lexicon::says_certificates)
+                || is_told_where
                 || steps.iter().any(|step| step.effect == Effect::MakesCertificate)
         })
     }

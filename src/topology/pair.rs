@@ -4,18 +4,19 @@ use std::cell::OnceCell;
 
 use super::candidate::Candidates;
 use super::endpoint::Endpoint;
+use super::fetched::{self, Fetched};
 use super::ports;
 use crate::config::SecretAccess;
 use crate::diagnostic::{Conclusion, Evidence};
 use crate::evidence::Facts;
+use crate::evidence::copies::Copies;
 use crate::evidence::effects::Effect;
 use crate::evidence::lexicon::{self, Purpose};
 use crate::evidence::pair_settings::{self, PairSetting};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
 use crate::k8s::pending::Pending;
-use crate::k8s::permissions::Request;
 use crate::k8s::secret::{self, Part};
-use crate::k8s::{Container, Mount, Object, Setting};
+use crate::k8s::{Container, Mount, Object, SecretSource, Setting};
 use crate::path::{clean_path, parent_dir};
 use crate::pki;
 
@@ -30,6 +31,9 @@ pub struct Pair<'a> {
     pub shipped: Option<&'a Object<'a>>,
     /// The Secret is read through the API, not from files.
     pub through_api: bool,
+    /// The container that has its files under these paths: the server, or an init container that
+    /// copies them for it.
+    pub reader: Option<Container<'a>>,
     /// The mount that the files fall in. It need not be a Secret.
     pub mount: Option<Mount<'a>>,
     pub cert: Option<File<'a>>,
@@ -38,6 +42,8 @@ pub struct Pair<'a> {
     pub certainty: Certainty,
     /// Another mounted Secret that its callers trust for its name, and so may be the port's.
     pub rival: Option<&'a str>,
+    /// If no Secret was found for it, those that it could be reading through the API.
+    pub(super) fetchable: Vec<Fetched<'a>>,
     pub conclusion: Conclusion,
 }
 
@@ -69,12 +75,14 @@ impl<'a> Pair<'a> {
             secret: None,
             shipped: None,
             through_api: false,
+            reader: None,
             mount: None,
             cert: None,
             key: None,
             ca: None,
             certainty: Certainty::Unknown,
             rival: None,
+            fetchable: Vec::new(),
             conclusion: Conclusion::new("it is unknown where it reads its pair", []),
         }
     }
@@ -113,11 +121,15 @@ impl<'a> Pair<'a> {
         self.shipped.is_some_and(|shipped| secret::keys(shipped).next().is_some())
     }
 
+    /// The Secret behind `file`, and the key that fills it. The key is `None` if `items` hides it.
+    pub fn secret_behind(&self, file: &File) -> Option<(SecretSource<'a>, Option<String>)> {
+        self.reader?.mount_of(&file.path)?.secret_behind(&file.path)
+    }
+
     /// The first of its files that is not the part of `secret` that cert-manager writes for it.
-    pub fn unissued_file(&self, container: Container, secret: &str) -> Option<(Part, &File<'a>)> {
+    pub fn unissued_file(&self, secret: &str) -> Option<(Part, &File<'a>)> {
         self.files().filter(|(_, file)| !file.is_assumed).find(|(part, file)| {
-            let behind = container.mount_of(&file.path).and_then(|at| at.secret_behind(&file.path));
-            !behind.is_some_and(|(source, key)| {
+            !self.secret_behind(file).is_some_and(|(source, key)| {
                 source.name() == secret && key.as_deref() == Some(part.issued_key())
             })
         })
@@ -140,7 +152,7 @@ pub fn locate<'a>(
         let (own_mount, trusted) = (OnceCell::new(), ports::trusted_secrets(facts, endpoint));
         let locator = Locator { facts, candidates, endpoint, container, own_mount, trusted };
         let pair = locator.locate();
-        (pair.certainty == Certainty::Unknown).then(|| locator.fetched()).flatten().unwrap_or(pair)
+        if pair.certainty == Certainty::Unknown { locator.fetched(pair) } else { pair }
     });
     Pair {
         shipped: pair.secret.and_then(|name| facts.install.secret(endpoint.namespace, name)),
@@ -175,9 +187,10 @@ struct Locator<'f, 'a> {
 impl<'a> Locator<'_, 'a> {
     fn locate(&self) -> Pair<'a> {
         let anchor = self.anchor();
-        let [cert, key, ca] = self.given().unwrap_or_else(|| self.inferred(anchor.as_ref()));
+        let opened = self.given().unwrap_or_else(|| self.inferred(anchor.as_ref()));
+        let (reader, [cert, key, ca]) = self.originals(&opened).unwrap_or((self.container, opened));
         let shown = match &cert {
-            Some(cert) => self.container.mount_of(&cert.path),
+            Some(cert) => reader.mount_of(&cert.path),
             // A server that nobody verifies may well not use a Secret that merely names its
             // Service.
             None => anchor.filter(|_| !self.is_unverified()),
@@ -199,28 +212,36 @@ impl<'a> Locator<'_, 'a> {
         let mut others =
             self.trusted.iter().map(|name| self.facts.secrets.current_name(namespace, name));
         let rival = others.find(|name| secret.is_some_and(|own| own != *name));
-        let pair = Pair { secret, mount, cert, key, ca, certainty, rival, ..Pair::unknown() };
+        let reader = Some(reader);
+        let pair =
+            Pair { secret, reader, mount, cert, key, ca, certainty, rival, ..Pair::unknown() };
         Pair { conclusion: self.conclude(&pair), ..pair }
     }
 
-    /// A Secret for its Service that it is told the name of, and may read but not write.
-    fn fetched(&self) -> Option<Pair<'a>> {
-        let (facts, namespace) = (self.facts, self.endpoint.namespace);
-        let permissions = facts.rbac.permissions(self.container.workload);
-        self.container.settings().iter().find_map(|setting| {
-            let name = setting.value.as_deref()?;
-            let request = Request::secret(namespace, name);
-            let grant = permissions.grant(&["get"], request)?;
-            // A server that reads other keys through the API cannot be given them with `items`.
-            let inline = facts.install.secret(namespace, name);
-            let mut keys = inline.into_iter().flat_map(secret::keys);
-            let is_pair = (inline.is_some() || !facts.issuance.writers(namespace, name).is_empty())
-                && keys.all(|key| Part::of_issued_key(key).is_some())
-                && !permissions.may_write(request)
-                && self.is_made_for_service(name);
-            let named = || Evidence::setting(self.container, setting, "names the Secret");
-            is_pair.then(|| Pair::through_api(Some(name), [named(), Evidence::grant(grant)]))
-        })
+    /// The init container that copies all of the files `opened` from a Secret, and their paths there.
+    fn originals(&self, opened: &Files<'a>) -> Option<(Container<'a>, Files<'a>)> {
+        let copies = Copies::of(self.container.workload);
+        let (copier, _) = copies.original(self.container, &opened[0].as_ref()?.path)?;
+        let mut originals = opened.clone();
+        for file in originals.iter_mut().flatten() {
+            let (by, path) = copies.original(self.container, &file.path)?;
+            let mount = by.mount_of(&path).filter(|_| by.key() == copier.key())?;
+            mount.secret_behind(&path).filter(|_| mount.sub_path().is_none())?;
+            let fact = format!("{copier} copies {path} to {}", file.path);
+            *file = File::new(&path, Evidence::at(self.workload(), copier.command_node(), fact));
+        }
+        Some((copier, originals))
+    }
+
+    /// The one Secret for its Service that it may read but not write, or else the `unknown` pair.
+    fn fetched(&self, unknown: Pair<'a>) -> Pair<'a> {
+        let fetchable = fetched::all(self.facts, self.candidates, self.endpoint);
+        let is_pair =
+            |secret: &&Fetched<'a>| secret.is_shown && self.is_made_for_service(secret.name);
+        match fetchable.iter().filter(is_pair).collect::<Vec<_>>()[..] {
+            [only] => Pair::through_api(Some(only.name), only.evidence.clone()),
+            _ => Pair { fetchable, ..unknown },
+        }
     }
 
     fn conclude(&self, pair: &Pair) -> Conclusion {

@@ -39,7 +39,7 @@ pub fn is_trusted(facts: &Facts, endpoint: &Endpoint, name: &str) -> bool {
     let mut chains: Vec<_> = inline.into_iter().flat_map(secret::chains).collect();
     chains.retain(|chain| chain[0].covers(&host));
     let mut writers = facts.issuance.writers(namespace, name);
-    writers.retain(|leaf| leaf.covers(&host));
+    writers.retain(|leaf| leaf.covers(&host) && leaf.is_for_port(endpoint.port));
     facts.calls_to(endpoint).any(|(consumer, call)| match facts.injection(consumer).source() {
         Some(source) => writers.iter().any(|&leaf| facts.issuance.may_verify(source, leaf)),
         None => (chains.iter())

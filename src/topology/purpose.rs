@@ -4,27 +4,13 @@ use std::collections::BTreeMap;
 
 use super::candidate::Candidate;
 use super::endpoint::Endpoint;
+use super::opaque;
 use crate::diagnostic::Evidence;
-use crate::evidence::Facts;
 use crate::evidence::effects::Effect;
-use crate::evidence::lexicon::{self, Words};
-use crate::k8s::permissions::{Grant, READ, Request, WRITE};
-use crate::k8s::{Container, Kind, Setting, Workload, volume};
-
-/// What a workload that only looks after a certificate may need to write.
-const CERTIFICATE_RESOURCES: [&str; 11] = [
-    "secrets",
-    "certificatesigningrequests",
-    "signers",
-    "mutatingwebhookconfigurations",
-    "validatingwebhookconfigurations",
-    "apiservices",
-    "customresourcedefinitions",
-    "events",
-    "leases",
-    "podsecuritypolicies",
-    "securitycontextconstraints",
-];
+use crate::evidence::{Facts, lexicon};
+use crate::k8s::permissions::{Request, WRITE};
+use crate::k8s::rbac::Account;
+use crate::k8s::{Container, Kind, Workload, volume};
 
 /// Volumes that do not outlast the pod, and hold no credentials of their own.
 const PLAIN_VOLUMES: [&str; 5] = ["emptyDir", "configMap", "downwardAPI", "projected", "secret"];
@@ -61,7 +47,14 @@ pub struct Assessment {
 }
 
 /// By namespace and name, the Secrets that pods need and that nothing is known to make.
-pub type Unexplained<'a> = BTreeMap<(&'a str, &'a str), Evidence>;
+pub type Unexplained<'a> = BTreeMap<(&'a str, &'a str), Missing<'a>>;
+
+pub struct Missing<'a> {
+    /// That a pod needs the Secret.
+    pub evidence: Evidence,
+    /// The accounts of Jobs that seem meant to make it.
+    pub suspects: Vec<Account<'a>>,
+}
 
 impl Reach {
     fn new(kind: Kind, namespace: &str, name: &str, evidence: Evidence) -> Self {
@@ -83,6 +76,8 @@ pub struct Assessor<'f, 'a> {
     pub secrets: &'f [&'a str],
     pub candidate: &'f Candidate<'a>,
     pub unexplained: &'f Unexplained<'a>,
+    /// It is the product's own manager of certificates, which has the names built in.
+    pub is_rotator: bool,
 }
 
 impl<'a> Assessor<'_, 'a> {
@@ -157,11 +152,7 @@ impl<'a> Assessor<'_, 'a> {
     fn converge(&self) -> Assessment {
         let (facts, candidate, object) = (self.facts, self.candidate, self.workload().object);
         let permissions = facts.rbac.permissions(self.workload());
-        let consumers = facts.consumers_of(self.endpoint);
-        let mut server_names = self.endpoint.names();
-        server_names.extend(consumers.iter().flat_map(|consumer| consumer.object.names()));
-        // A server is often called after its namespace, but a namespace's name picks out no server.
-        server_names.retain(|name| *name != self.endpoint.namespace);
+        let server_names = opaque::server_names(facts, self.endpoint);
         let own_names = [&server_names, self.secrets].concat();
         let ties = [
             (candidate.naming(self.secrets.iter().copied()), "the Secret"),
@@ -169,45 +160,23 @@ impl<'a> Assessor<'_, 'a> {
         ];
         let mut opposing = Vec::new();
         let mut oppose = |fact: String| opposing.push(Evidence::of(object, fact));
-        for (_, what) in ties.iter().filter(|(tie, _)| tie.is_none()) {
+        for (_, what) in ties.iter().filter(|(tie, _)| tie.is_none() && !self.is_rotator) {
             oppose(format!("neither its arguments nor its `resourceNames` name {what}"));
         }
         if facts.rbac.has_unseen_rights(self.workload()) {
             oppose("its rights are not all in the input".into());
         }
         if !(candidate.says_certificates
+            || self.is_rotator
             || permissions.may_approve_csrs()
             || permissions.intends_to_register(&WRITE))
         {
             oppose("nothing about it says that it makes certificates".into());
         }
         for container in self.workload().all_containers() {
-            let line = container.command_line();
-            // Its own names and its server's say whose program it is, and nothing about its work.
-            let own = [container.image().0, self.endpoint.name, self.endpoint.namespace];
-            let product = Words::of(&[&own, self.secrets].concat().join(" "));
-            let program = line.program().into_iter().map(|word| word.rsplit('/').next());
-            // A setting whose value is the server's or the Secret's name needs no known name.
-            let is_tie = |Setting { name, value, .. }: &Setting| {
-                value.as_deref().is_some_and(|value| own_names.contains(&value))
-                    && !(lexicon::says_other_use(name) || lexicon::says_other_work(name, &product))
-            };
-            let settings = line.settings.iter().filter(|setting| !is_tie(setting));
-            let mut names = program.flatten().chain(settings.map(|it| it.name.as_str()));
-            if let Some(name) = names.find(|name| !lexicon::serves_cert_making(name, &product)) {
-                oppose(format!("nothing shows that `{name}` is about the certificate"));
-            }
-            let flags = line.settings.iter().filter(|it| it.is_flag() && !is_tie(it));
-            let mut names = flags.filter_map(|flag| flag.value.as_deref()).chain([object.name]);
-            if names.any(|name| lexicon::says_other_work(name, &product)) {
-                oppose("its name or an argument speaks of other work".into());
-            }
-            if container.words().any(|word| word.contains("://")) {
-                oppose("it is given a URL".into());
-            }
-            if !container.env_from().is_empty() {
-                oppose("it takes further settings with `envFrom`".into());
-            }
+            opaque::doubts(container, self.endpoint, self.secrets, &own_names)
+                .into_iter()
+                .for_each(&mut oppose);
         }
         if self.workload().all_containers().count() > 1 {
             oppose("it has several containers".into());
@@ -215,20 +184,24 @@ impl<'a> Assessor<'_, 'a> {
         for service in facts.services_of(self.workload()) {
             opposing.push(Evidence::of(service, format!("{service} leads to it")));
         }
-        let mut settings = self.workload().all_containers().flat_map(Container::settings);
-        let is_elected = settings.any(|setting| lexicon::says_leader(&setting.name));
-        let further = (permissions.grants.iter())
-            .filter(|grant| goes_further(grant) && !(is_elected && is_election_lock(grant)));
-        opposing.extend(further.map(Evidence::grant));
-        opposing.extend(permissions.absent_roles.iter().map(|binding| {
-            Evidence::of(binding, format!("{binding} grants a role that is not in the input"))
-        }));
+        if !self.borrows_rights() {
+            opposing.extend(opaque::further_rights(facts, self.workload()));
+        }
         Assessment {
             purpose: Purpose::Converging,
             reach: self.possible_changes(),
             supporting: ties.into_iter().filter_map(|(tie, _)| tie.cloned()).collect(),
             opposing,
         }
+    }
+
+    /// Whether it is a rotator with the server's account, so that only its settings show its work.
+    fn borrows_rights(&self) -> bool {
+        let account = |workload| self.facts.rbac.account(workload);
+        let mut settings = self.workload().containers().flat_map(Container::settings);
+        self.is_rotator
+            && self.endpoint.workload().map(account) == Some(account(self.workload()))
+            && settings.any(|setting| lexicon::says_certificates(&setting.name))
     }
 
     /// What an unknown program may work on, going by its arguments and its rights.
@@ -245,6 +218,15 @@ impl<'a> Assessor<'_, 'a> {
                 .extend(named.map(|(_, kind)| Reach::new(kind, namespace, name, evidence.clone())));
         }
         reach.sort_by(|one, other| one.name.cmp(&other.name));
+        // It is not told its consumers, so it may look after any that has no other source for a CA.
+        for consumer in facts.consumers.iter().filter(|_| self.is_rotator) {
+            let (object, mut calls) = (consumer.object, consumer.calls.iter());
+            let is_bare = consumer.active_injectors().next().is_none()
+                && calls.any(|call| call.lacks_bundle() && !call.skips_verification());
+            let grant = permissions.grant(&WRITE, Request::consumer(object.kind, object.name));
+            let grant = grant.filter(|_| is_bare).map(Evidence::grant);
+            reach.extend(grant.map(|evidence| Reach::new(object.kind, "", object.name, evidence)));
+        }
         for (grant, kind) in
             permissions.grants.iter().flat_map(|grant| Kind::CONSUMERS.map(|kind| (grant, kind)))
         {
@@ -262,7 +244,10 @@ impl<'a> Assessor<'_, 'a> {
             from.take_while(move |(secret, _)| secret.0 == namespace)
         });
         let needed = everywhere.chain(bound);
-        let needed = needed.map(|(&(namespace, name), evidence)| (namespace, name, evidence));
+        // A program that is told which Secret to make leaves another to the Job that is there for it.
+        let own = facts.rbac.account(self.workload());
+        let needed = needed.filter(|(_, missing)| missing.suspects.iter().all(|it| *it == own));
+        let needed = needed.map(|(&(namespace, name), it)| (namespace, name, &it.evidence));
         // One is enough to keep the workload, and the others would only lengthen the message.
         let mut creatable = needed.filter(|(namespace, name, _)| {
             !self.secrets.contains(name)
@@ -273,23 +258,4 @@ impl<'a> Assessor<'_, 'a> {
         }));
         reach
     }
-}
-
-/// Whether a rule allows a write that looking after a certificate does not need.
-fn goes_further(grant: &Grant) -> bool {
-    let (verbs, resources) = (grant.verbs(), grant.resources());
-    let only_reads = verbs.strings().all(|verb| READ.contains(&verb));
-    let installs_crds =
-        resources.lists("customresourcedefinitions") && (verbs.lists("create") || verbs.lists("*"));
-    let mut written = resources.strings().filter_map(|resource| resource.split('/').next());
-    !only_reads
-        && (installs_crds || written.any(|resource| !CERTIFICATE_RESOURCES.contains(&resource)))
-}
-
-/// Whether a rule is for the ConfigMap that older clients lock beside a Lease.
-fn is_election_lock(grant: &Grant) -> bool {
-    let mut resources = grant.resources().strings();
-    grant.role.kind == Kind::Role
-        && lexicon::says_leader(grant.role.name)
-        && resources.all(|resource| resource.split('/').next() == Some("configmaps"))
 }

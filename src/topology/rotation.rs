@@ -9,7 +9,6 @@ use crate::diagnostic::Evidence;
 use crate::evidence::Facts;
 use crate::k8s::permissions::{EDIT, REGISTRATIONS, Request, WRITE};
 use crate::k8s::{Answer, Consumer, Container, Kind, Workload, secret};
-use crate::path::parent_dir;
 
 pub struct Rotation<'a> {
     /// Long-running workloads that have the rights to manage the certificate.
@@ -122,23 +121,19 @@ fn companions<'a>(
         && pair.shipped.is_none_or(|inline| secret::is_empty(inline) || inline.is_own())
         && facts.issuance.writers(namespace, name).iter().all(|writer| writer.is_own())
     {
-        let (consumers, own) = (facts.consumers_of(endpoint), endpoint.backend().map(publisher));
+        let (consumers, own) =
+            (facts.consumers_of(endpoint), endpoint.backend().map(Container::publisher));
         let intends = |Candidate { workload, .. }: &&Candidate<'a>| {
             let permissions = facts.rbac.permissions(*workload);
             let writes = |Consumer { object, .. }: &&Consumer| {
                 object.kind != Kind::CustomResourceDefinition
                     && permissions.intends(&EDIT, Request::consumer(object.kind, object.name))
             };
-            workload.containers().any(|container| Some(publisher(container)) == own)
+            workload.containers().any(|container| Some(container.publisher()) == own)
                 && permissions.may_write(Request::secret(namespace, name))
                 && consumers.iter().any(writes)
         };
         found.extend(candidates.unknown_in(namespace).into_iter().filter(intends));
     }
     found.into_iter().map(|candidate| candidate.workload).collect()
-}
-
-/// An image's repository without its last element.
-fn publisher(container: Container<'_>) -> &str {
-    parent_dir(container.image().0)
 }

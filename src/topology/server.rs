@@ -5,6 +5,7 @@ use super::endpoint::{Endpoint, api_server_flag};
 use super::maker::Maker;
 use super::pair::Pair;
 use super::rotation::Rotation;
+use crate::config::FurtherSecret;
 use crate::diagnostic::Conclusion;
 use crate::evidence::effects::{Effect, SecretWrite};
 use crate::k8s::pending::Pending;
@@ -56,8 +57,16 @@ impl<'a> Server<'a> {
     /// Whether a recipe, a setting or the library that it is built on shows that it reloads.
     pub fn is_known_to_reload(&self) -> bool {
         let by_recipe = self.endpoint.recipe.and_then(|recipe| recipe.reloads);
-        by_recipe.unwrap_or_else(|| self.has_reloading_library())
-            || self.endpoint.is_told_to_reload()
+        let reloads = by_recipe.unwrap_or_else(|| self.has_reloading_library())
+            || self.endpoint.is_told_to_reload();
+        reloads && !self.serves_copy()
+    }
+
+    /// Whether it opens a copy of its pair, which an init container makes once for each pod.
+    fn serves_copy(&self) -> bool {
+        self.pair
+            .reader
+            .is_some_and(|it| Some(it.key()) != self.endpoint.backend().map(|it| it.key()))
     }
 
     /// Both `k8s.io/apiserver` and controller-runtime watch the files of their pair.
@@ -132,7 +141,9 @@ impl<'a> Server<'a> {
 
     /// The Secret from whose `tls.crt` it reads its CA.
     pub fn ca_secret(&self) -> Option<&'a str> {
-        self.endpoint.backend()?.flag_value(self.endpoint.recipe?.ca_secret_flag.as_ref()?)
+        let (recipe, container) = (self.endpoint.recipe?, self.endpoint.backend()?);
+        let flagged = recipe.ca_secret_flag.as_ref().and_then(|flag| container.flag_value(flag));
+        flagged.or(recipe.ca_secret_name.as_deref())
     }
 
     /// The CA that it makes in that Secret when it manages its own certificate.
@@ -140,9 +151,20 @@ impl<'a> Server<'a> {
         self.endpoint.recipe?.own_ca.as_ref()?.made_by(self.endpoint.backend()?)
     }
 
-    /// That CA, if the user has cert-manager take it over.
+    /// Whether it goes on looking after that CA, and so may make it before cert-manager does.
+    pub fn keeps_own_ca(&self) -> bool {
+        self.endpoint.recipe.is_some_and(|it| it.keeps_given_pair && it.own_ca.is_some())
+    }
+
+    /// That CA, if cert-manager's must be like it, or the user has cert-manager take it over.
     pub fn adopted_ca(&self) -> Option<MadeCa<'a>> {
-        self.own_ca().filter(|_| self.endpoint.given().adopt_ca == Some(true))
+        self.own_ca()
+            .filter(|_| self.keeps_own_ca() || self.endpoint.given().adopt_ca == Some(true))
+    }
+
+    /// The Secrets that other parts of its product need from its CA.
+    pub fn further_secrets(&self) -> &'a [FurtherSecret] {
+        self.endpoint.recipe.map_or(&[], |recipe| &recipe.further_secrets)
     }
 
     pub fn conclusions(&self) -> impl Iterator<Item = &Conclusion> {

@@ -26,6 +26,7 @@ struct Row {
 enum Outcome {
     Wired,
     OnCertManager,
+    ByChart,
     Left,
 }
 
@@ -34,6 +35,7 @@ impl Outcome {
         match self {
             Self::Wired => "Wired",
             Self::OnCertManager => "On cert-manager",
+            Self::ByChart => "By its chart's values",
             Self::Left => "Left",
         }
     }
@@ -49,6 +51,13 @@ fn row_of(recipe: &Value, file: &Path) -> Row {
     let (result, note) = match recipe["leave"].as_str() {
         Some(reason) => (Outcome::Left, reason),
         None if recipe["noSwitch"] == true => (Outcome::Left, "it has no switch"),
+        None if recipe["chartValues"].is_array() => (Outcome::ByChart, ""),
+        None if recipe["furtherSecrets"].is_array() => {
+            (Outcome::Wired, "once you agree to a new CA for all of its parts")
+        }
+        None if recipe["keepsGivenPair"] == true => {
+            (Outcome::Wired, "it keeps the pair that it finds")
+        }
         None if recipe["reloads"] == false => {
             (Outcome::Wired, "it reads its pair only when it starts")
         }

@@ -10,6 +10,8 @@ pub fn check(recipe: &Recipe) -> Checked {
     version(&recipe.before, "before")?;
     version(&recipe.read_at, "readAt")?;
     require(!recipe.no_switch || recipe.read_at.is_some(), "noSwitch", "needs `readAt`")?;
+    let has_names = recipe.further_secrets.iter().all(|secret| !secret.dns_names.is_empty());
+    require(has_names, "furtherSecrets", "each entry needs `dnsNames`")?;
     absolute_paths(&recipe.writes_to, "writesTo")?;
     absolute_paths(&recipe.obsolete_mounts, "obsoleteMounts")?;
     let config = recipe.switch.as_ref().and_then(|switch| switch.config.as_ref());
@@ -33,6 +35,7 @@ fn recognition(Recipe { matches, bootstrap, features, .. }: &Recipe) -> Checked 
     };
     let cause = "each entry needs an `image`, `flags`, `env` or `command`";
     require(!matches.iter().chain(bootstrap).any(is_blank), "match", cause)?;
+    require(matches.iter().all(|entry| !entry.stays), "match", "`stays` is for `bootstrap`")?;
     let cause = "`allows` is for `bootstrap`; list what the server runs under `programs`";
     require(matches.iter().all(|entry| entry.allows.is_none()), "match", cause)?;
     let is_blank = |it: &Feature| it.flags.is_empty() && it.env.is_empty() && it.config.is_empty();

@@ -5,15 +5,16 @@
 use super::effect::{Effect, Publication, SecretWrite};
 use crate::k8s::command_line::flags;
 use crate::k8s::secret::Part;
-use crate::k8s::{Kind, Object, Setting, SettingOrigin};
+use crate::k8s::{Install, Kind, Object, Setting, SettingOrigin};
 use crate::shell::Word;
 
 const COMMON_FLAGS: [&str; 5] = ["secret-name", "namespace", "log-level", "log-format", "ca-name"];
 const CREATE_FLAGS: [&str; 4] = ["host", "cert-name", "key-name", "secret-type"];
-const PATCH_FLAGS: [&str; 8] = [
+const PATCH_FLAGS: [&str; 9] = [
     "webhook-name",
     "apiservice-name",
     "crds",
+    "crd-api-groups",
     "patch-mutating",
     "patch-validating",
     "patch-failure-policy",
@@ -38,7 +39,7 @@ impl Flags {
 }
 
 /// The effects of `words`, which `workload` runs; `None` if they are not certgen's.
-pub fn effects(words: &[Word], workload: &Object) -> Option<Vec<Effect>> {
+pub fn effects(words: &[Word], workload: &Object, install: &Install) -> Option<Vec<Effect>> {
     let position =
         words.iter().take(2).position(|word| matches!(&*word.text, "create" | "patch"))?;
     let flags = Flags(flags(&words[position + 1..], |_| SettingOrigin::Script));
@@ -49,7 +50,7 @@ pub fn effects(words: &[Word], workload: &Object) -> Option<Vec<Effect>> {
     let secret = (namespace.to_owned(), flags.value("secret-name")?.to_owned());
     let (mut effects, own_flags) = match &*words[position].text {
         "create" => (create(&flags, secret)?, &CREATE_FLAGS[..]),
-        _ => (patch(&flags, &secret)?, &PATCH_FLAGS[..]),
+        _ => (patch(&flags, &secret, install)?, &PATCH_FLAGS[..]),
     };
     let is_known = |flag: &Setting| {
         let name = flag.name.trim_start_matches('-');
@@ -73,7 +74,7 @@ fn create(flags: &Flags, (namespace, name): (String, String)) -> Option<Vec<Effe
     Some(vec![Effect::WritesSecret(write), Effect::Names(flags.list("host").collect())])
 }
 
-fn patch(flags: &Flags, secret: &(String, String)) -> Option<Vec<Effect>> {
+fn patch(flags: &Flags, secret: &(String, String), install: &Install) -> Option<Vec<Effect>> {
     let publication = |kind, name| Publication {
         kind,
         name,
@@ -100,5 +101,14 @@ fn patch(flags: &Flags, secret: &(String, String)) -> Option<Vec<Effect>> {
     targets.extend(flags.list("apiservice-name").map(|name| publication(Kind::ApiService, name)));
     targets
         .extend(flags.list("crds").map(|name| publication(Kind::CustomResourceDefinition, name)));
-    (!targets.is_empty()).then(|| targets.into_iter().map(Effect::PublishesCa).collect())
+    let mut unseen = Vec::new();
+    for group in flags.list("crd-api-groups") {
+        let (kind, known) = (Kind::CustomResourceDefinition, targets.len());
+        let members = install.all(kind).filter(|crd| crd.spec()["group"].text() == group);
+        targets.extend(members.map(|crd| publication(kind, crd.name.into())));
+        // The group's CRDs are installed apart, and may have conversion webhooks.
+        unseen.extend((targets.len() == known).then_some(Effect::Unknown));
+    }
+    (!targets.is_empty())
+        .then(|| targets.into_iter().map(Effect::PublishesCa).chain(unseen).collect())
 }

@@ -41,7 +41,7 @@ pub fn with_waits(install: &Install, container: Container) -> Vec<Step> {
         let program = if TOOL_IMAGES.contains(&image) { image.into() } else { format!("{image}/") };
         only.words.insert(0, Word::literal(program));
     }
-    let inline = Script { workload, written_in: workload, node: container.command_node() };
+    let inline = Script { install, workload, written_in: workload, node: container.command_node() };
     let mounted = match commands.as_deref() {
         Some([only]) => script_path(only).and_then(|path| {
             config_files(install, container).into_iter().find(|file| file.path == path)
@@ -90,6 +90,7 @@ fn script_path(command: &Command) -> Option<String> {
 /// Commands that `workload` runs, and where they are written.
 #[derive(Clone, Copy)]
 struct Script<'a> {
+    install: &'a Install<'a>,
     workload: &'a Object<'a>,
     written_in: &'a Object<'a>,
     node: &'a Node,
@@ -146,10 +147,11 @@ impl Script<'_> {
                     "curl" => kubectl::curl(arguments).map(|effect| vec![effect]),
                     name => local::effects(name, arguments),
                 };
-                let found = found.or_else(|| certgen::effects(&command.words, self.workload));
+                let found =
+                    found.or_else(|| certgen::effects(&command.words, self.workload, self.install));
                 // An entry point may be given the program's own name as its first argument.
                 let found = found.or_else(|| {
-                    certgen::effects(arguments, self.workload)
+                    certgen::effects(arguments, self.workload, self.install)
                         .filter(|_| program.text.ends_with('/'))
                 });
                 found.unwrap_or_else(|| vec![Effect::Unknown])

@@ -170,3 +170,9 @@ pub fn says_part_of_pair(label: &str) -> bool {
 pub fn suggests_pair_secret(label: &str) -> bool {
     Words::of(label).has_one_of("secret cert tls")
 }
+
+/// Whether a flag or variable plainly gives the name of a serving pair's Secret.
+pub fn names_pair_secret(label: &str) -> bool {
+    let words = Words::of(label);
+    words.has("secret") && suggests_serving(label) && !words.has_one_of("ca namespace dir path")
+}

@@ -7,6 +7,7 @@ use crate::k8s::Kind;
 pub fn says_description(annotation: &str) -> bool {
     let words = Words::of(annotation.rsplit('/').next().unwrap_or(annotation));
     words.has_one_of("description created owner team contact note version")
+        || words.has_phrase("self-signed")
 }
 
 /// Whether a kind is one that terminates TLS for clients outside the cluster.

@@ -27,6 +27,11 @@ pub fn says_certificates(name: &str) -> bool {
         || words.has_phrase("caBundle")
 }
 
+/// Whether a workload is named like a product's own manager of certificates.
+pub fn says_rotator(name: &str) -> bool {
+    Words::of(name).has_one_of("cert pki")
+}
+
 /// Whether a name speaks of work that has nothing to do with making a certificate. The words of
 /// the `product` do not count.
 pub fn says_other_work(name: &str, product: &Words) -> bool {
@@ -41,9 +46,9 @@ pub fn says_other_work(name: &str, product: &Words) -> bool {
 pub fn serves_cert_making(name: &str, product: &Words) -> bool {
     const MAKING: Vocabulary = "generate create make mint issue init setup install run patch update \
         renew rotate manage manager controller bootstrap deploy deployer inject self signed sign \
-        force overwrite";
+        force overwrite overlap";
     const OBJECTS: Vocabulary = "secret service svc namespace ns config configuration hook api crd \
-        conversion validation mutation csr";
+        conversion validation mutation csr label selector value";
     const CONTENTS: Vocabulary = "ca bundle root host hostname dns san domain cluster ip common cn \
         subject organization days validity duration lifetime expiry ttl size bits algorithm rsa";
     const RUNNING: Vocabulary = "log level format json v verbose debug zap timeout interval leader \

@@ -33,6 +33,12 @@ impl Schedule {
 
     /// The schedule of a group, or the reason why no order of steps keeps its calls working.
     pub fn of(topology: &Topology, host: &Host, servers: &[&Server]) -> Attempt<Self> {
+        if servers.iter().any(|server| server.keeps_own_ca()) {
+            return Err(refusal("it publishes one CA at a time, and nothing stops it"));
+        }
+        if servers.iter().any(|server| !server.further_secrets().is_empty()) {
+            return Err(refusal("the other parts of its product trust one CA at a time"));
+        }
         if servers.iter().any(|server| server.ca_secret().is_some()) {
             return Self::under_same_ca(servers);
         }

@@ -1,13 +1,11 @@
 //! The gate: a name alone never gets a workload or an init container removed, or a switch set.
 
-use super::hint;
+use super::hint::{self, ONLY_JOB, OR_IGNORE};
 use crate::change::{Permit, Refusal};
 use crate::diagnostic::{Attempt, Conclusion, Evidence, Key, Obstacle};
 use crate::evidence::effects::{self, Awaited, Effect, Step};
 use crate::k8s::{Answer, Container, secret};
 use crate::topology::{Role, Server, SettingChange, Switch, Topology};
-
-const ONLY_JOB: &str = "if it does nothing else that you need";
 
 /// Permits for the Jobs and deployers of `group`, or a hint with which the user vouches for them.
 pub fn bootstraps<'a>(topology: &Topology<'a>, group: &[&Server<'a>]) -> Attempt<Vec<Permit<'a>>> {
@@ -15,7 +13,7 @@ pub fn bootstraps<'a>(topology: &Topology<'a>, group: &[&Server<'a>]) -> Attempt
         let Refusal { server, bootstrap, reason, evidence } = &refusals[0];
         let objects: Vec<_> = refusals.iter().map(|it| it.bootstrap.workload.object).collect();
         let comment = match bootstrap.role {
-            Role::MayWrite => "or, if it has no part in this certificate, list it under `ignore`",
+            Role::MayWrite => OR_IGNORE,
             _ => "",
         };
         let hint = hint::entry(server, ONLY_JOB, []).with(hint::remove(server, &objects), comment);
@@ -24,10 +22,10 @@ pub fn bootstraps<'a>(topology: &Topology<'a>, group: &[&Server<'a>]) -> Attempt
 }
 
 /// That the init container which makes the server's pair does nothing else.
-pub fn init_container(
-    topology: &Topology,
-    server: &Server,
-    init: Container,
+pub fn init_container<'a>(
+    topology: &Topology<'a>,
+    server: &Server<'a>,
+    init: Container<'a>,
 ) -> Attempt<Conclusion> {
     let (object, name) = (init.workload.object, init.name());
     if let Some(recipe) = server.endpoint.recipe.filter(|recipe| recipe.is_bootstrap(init)) {
@@ -57,17 +55,24 @@ pub fn init_container(
         Effect::PublishesCa(to) if to.failure_policy.is_none() => is_consumer(to.kind, &to.name),
         _ => false,
     };
+    let is_opaque = matches!(&steps[..], [only] if only.effect == Effect::Opaque);
     let (harmless, others): (Vec<_>, Vec<_>) = steps.into_iter().partition(is_harmless);
+    let doubts = match is_opaque {
+        true => server.doubts_about(&topology.facts, init),
+        false => others.into_iter().map(|step| step.evidence).collect(),
+    };
     let shared = server.pair.mount.as_ref().map(|mount| mount.volume_index);
     let writable = init
         .mounts()
         .filter(|mount| Some(mount.volume_index) != shared && mount.config_maps().next().is_none());
     let writable = writable
         .map(|mount| Evidence::at(object, mount.node, format!("it also mounts {}", mount.path)));
-    let opposing: Vec<_> = others.into_iter().map(|step| step.evidence).chain(writable).collect();
-    if opposing.is_empty() && harmless.iter().any(|step| step.effect == Effect::MakesCertificate) {
+    let opposing: Vec<_> = doubts.into_iter().chain(writable).collect();
+    let makes_pair = harmless.iter().any(|step| step.effect == Effect::MakesCertificate);
+    if opposing.is_empty() && (makes_pair || is_opaque) {
         let claim = format!("init container {name} only makes the pair");
-        return Ok(Conclusion::new(claim, harmless.into_iter().map(|step| step.evidence)));
+        let evidence = harmless.into_iter().map(|step| step.evidence);
+        return Ok(Conclusion::new(claim, evidence.chain(server.made_by.evidence())));
     }
     let reason = format!(
         "init container {name} of {object} may make its certificate, and may do other work too"

@@ -3,10 +3,12 @@
 use indexmap::IndexSet;
 
 use crate::change::{Failure, Harm};
-use crate::diagnostic::{Attempt, Hint, Key, Obstacle};
-use crate::k8s::Object;
-use crate::topology::{File, Server, Topology};
+use crate::diagnostic::{Attempt, Evidence, Hint, Key, Obstacle};
+use crate::k8s::{Container, Object};
+use crate::topology::{File, Lead, Server, Topology};
 
+pub const ONLY_JOB: &str = "if it does nothing else that you need";
+pub const OR_IGNORE: &str = "or, if it has no part in this certificate, list it under `ignore`";
 pub const ANY_FLAG: &str = "--FLAG";
 
 /// The capitals that stand for what only the user can know, each with what stands in for it when a
@@ -98,4 +100,42 @@ pub fn for_failures(topology: &Topology, servers: &[&Server], failures: &[&Failu
 pub fn to_overwrite(server: &Server) -> Hint {
     let name = server.pair.secret.unwrap_or_default().into();
     entry(server, "if the new pair may replace what that Secret holds", [Key::SecretName(name)])
+}
+
+/// The obstacle behind all others, if the manifests suggest where `server` gets a pair that was not
+/// found.
+pub fn for_lead(server: &Server) -> Option<Obstacle> {
+    let at =
+        |container: Container, fact| Evidence::at(container.workload.object, container.node, fact);
+    Some(match server.lead()? {
+        Lead::Injected(evidence) => Obstacle::new(
+            "its files seem to come from a sidecar that is added to its pods on admission",
+            "have the chart make its own certificate, or mount a Secret, and render that",
+        )
+        .citing([evidence]),
+        Lead::OtherContainer(other) => Obstacle::new(
+            format!("the container that declares its port has no pair, and {other} has one"),
+            entry(server, "if that one is the server", [Key::Container(other.name().into())]),
+        )
+        .citing([at(other, "it mounts a Secret for TLS")]),
+        Lead::InitContainer(init) => {
+            let removed = Key::Remove(vec![format!("initContainer/{}", init.name())]);
+            Obstacle::new(
+                format!(
+                    "init container {} may make its pair, and may do other work too",
+                    init.name()
+                ),
+                entry(server, ONLY_JOB, [removed]),
+            )
+            .citing([at(init, "it shares the pair's emptyDir")])
+        }
+        Lead::Fetched(name, evidence) => {
+            let lead = "if it reads tls.crt and tls.key from there, and does not replace them";
+            Obstacle::new(
+                format!("it mounts no pair, and may read Secret {name} through the API"),
+                entry(server, lead, [Key::ReadsThroughApi, Key::SecretName(name.into())]),
+            )
+            .citing(evidence.iter().cloned())
+        }
+    })
 }

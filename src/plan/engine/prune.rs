@@ -72,7 +72,14 @@ fn unused_leaves<'a>(topology: &Topology<'a>, plan: &Plan) -> Vec<Certificate<'a
     let served = topology.servers.iter().filter_map(|server| {
         server.earlier.filter(|leaf| !(leaf.object.is_read_back && server.endpoint.given().skip))
     });
-    let used: HashSet<_> = served.chain(sources).map(|leaf| leaf.object.id).collect();
+    let further =
+        topology.servers.iter().filter(|server| server.earlier.is_some()).flat_map(|server| {
+            let secrets = server.further_secrets().iter();
+            secrets
+                .flat_map(|secret| facts.issuance.writers(server.endpoint.namespace, &secret.name))
+        });
+    let used: HashSet<_> =
+        served.chain(sources).chain(further).map(|leaf| leaf.object.id).collect();
     let mut unused: Vec<_> = topology.facts.issuance.certificates().collect();
     unused.retain(|leaf| {
         leaf.is_own()

@@ -1,9 +1,10 @@
 //! The parts of a plan, each of which is kept or dropped as one.
 
+use super::hint;
 use super::wiring::Wiring;
 use crate::change::Report;
 use crate::config::{self, Existing};
-use crate::diagnostic::Attempt;
+use crate::diagnostic::{Attempt, Remedy};
 use crate::k8s::{Consumer, Object};
 use crate::plan::overlay_paths::OverlayPath;
 use crate::plan::repair::{self, reissue};
@@ -59,6 +60,11 @@ impl<'t, 'a> Task<'t, 'a> {
                 let caller = || topology.consumers_of(servers[0])[0].object;
                 let mut report =
                     Report::new(servers[0].endpoint.service.unwrap_or_else(caller).id, title);
+                let mut recipes = servers.iter().filter_map(|server| server.endpoint.recipe);
+                report.alternative = recipes.find(|it| !it.chart_values.is_empty()).map(|recipe| {
+                    let values = recipe.chart_values.join(",");
+                    format!("its chart can move it to cert-manager, with `--set {values}`")
+                });
                 report.premises =
                     servers.iter().flat_map(|server| server.conclusions()).cloned().collect();
                 report
@@ -122,5 +128,8 @@ fn wire(wiring: &mut Wiring, servers: &[&Server]) -> Attempt {
     if config.bootstrap == config::Bootstrap::Keep && has_bootstrap {
         return bootstrap::keep(wiring, servers);
     }
-    migrate::run(wiring, servers)
+    migrate::run(wiring, servers).map_err(|obstacle| match obstacle.remedy {
+        Remedy::Hint(_) => servers.iter().find_map(|it| hint::for_lead(it)).unwrap_or(obstacle),
+        Remedy::Manual(_) => obstacle,
+    })
 }

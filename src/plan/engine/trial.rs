@@ -11,7 +11,7 @@ use super::wiring::Environment;
 use crate::change::Report;
 use crate::config::{Config, ServiceSettings};
 use crate::diagnostic::{Hint, Key, Obstacle, Remedy, Witness};
-use crate::k8s::Id;
+use crate::k8s::{Id, Kind};
 use crate::topology::Topology;
 
 /// How many hints are joined into one, at most.
@@ -44,9 +44,8 @@ pub fn revise_hints(topology: &Topology, environment: &Environment, reports: &mu
     }
 }
 
-/// A path can stand in for one that the user must supply, but a container's name cannot.
 fn can_be_tried(hint: &Hint) -> bool {
-    !hint.has(|key| matches!(key, Key::Skip | Key::Container(None)))
+    !hint.has(|key| *key == Key::Skip)
 }
 
 /// The configuration with `hints` pasted in, and with all other groups skipped to save time.
@@ -100,7 +99,13 @@ fn revise(obstacle: &mut Obstacle, hint: Hint, next: Obstacle) -> Option<Hint> {
 
 /// Both hints as one. `None` if `next` adds nothing, or would only wave the proof through.
 fn join(hint: &Hint, next: Hint) -> Option<Hint> {
-    let ignores = |hint: &Hint| hint.has(|key| matches!(key, Key::Ignore(_)));
+    // A workload that the pasted hint harms may be what shows that the hint is wrong.
+    let is_workload = |entry: &String| {
+        Kind::WORKLOADS.iter().any(|kind| entry.split('/').next() == Some(kind.name()))
+    };
+    let ignores = |hint: &Hint| {
+        hint.has(|key| matches!(key, Key::Ignore(all) if all.iter().any(is_workload)))
+    };
     let is_sound = next.service == hint.service
         && (ignores(hint) || !ignores(&next))
         && !next.has(|key| *key == Key::Skip);

@@ -12,7 +12,7 @@ use crate::k8s::sync_order::SyncStep;
 use crate::k8s::{Consumer, Id, Install, Object, Workload, field};
 use crate::pki::mint::Authority;
 use crate::plan::host::Host;
-use crate::topology::{Server, Topology};
+use crate::topology::{Role, Server, Topology};
 use crate::yaml::Node;
 
 /// What wiring needs from outside.
@@ -100,6 +100,8 @@ impl<'t, 'a> Wiring<'t, 'a> {
             self.involved.extend(endpoint.service.map(|service| service.id));
             self.involved.extend(server.leaf().or(server.earlier).map(|leaf| leaf.object.id));
             self.involved.extend(endpoint.workload().map(Workload::id));
+            let staying = server.bootstraps.iter().filter(|it| it.role == Role::Stays);
+            self.waiting.extend(staying.map(|bootstrap| bootstrap.workload.id()));
         }
         let secrets = &self.facts.secrets;
         let names = servers.iter().filter_map(|it| Some((it.endpoint.namespace, it.pair.secret?)));

@@ -134,6 +134,12 @@ fn one_issuer(wiring: &Wiring, servers: &[&Server]) -> Attempt {
             "name a CA ClusterIssuer:\nissuerRef: {kind: ClusterIssuer, name: NAME}",
         ));
     }
+    if issuer.is_some() && servers.iter().any(|server| !server.further_secrets().is_empty()) {
+        return Err(Obstacle::new(
+            "it lets in any client that its CA has signed, so that CA must be a private one",
+            "leave `issuerRef` out for this install",
+        ));
+    }
     match servers.iter().find_map(|server| server.ca_secret()) {
         Some(secret) if issuer.is_some() => Err(Obstacle::new(
             format!("it reads its CA from the Secret {secret}, which only a private CA can fill"),

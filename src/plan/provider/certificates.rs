@@ -3,15 +3,16 @@
 //! The names, and the CA's subject and algorithm, must never change between releases: to a live
 //! cluster a changed CA is an outage.
 
-use super::leaf::Leaf;
+use super::leaf::{self, Leaf};
 use super::lifetime::{self, Lifetime};
+use super::names::MARK;
 use super::policy::{self, common_name};
 use super::{own_ca, private_key};
 use crate::change::{Verb, annotate};
 use crate::config::{CertificateSettings, IssuerRef, Usage};
 use crate::diagnostic::{Attempt, Conclusion, Evidence, Obstacle};
 use crate::duration;
-use crate::k8s::{Certificate, Kind};
+use crate::k8s::{Certificate, Kind, SERVICE_PORTS};
 use crate::plan::engine::own;
 use crate::plan::engine::wiring::Wiring;
 use crate::plan::steps::consumers::Trust;
@@ -53,9 +54,35 @@ pub fn issue(wiring: &mut Wiring, leaves: &[Leaf], issuer: Option<&IssuerRef>) -
         for (key, value) in &leaf.progress {
             annotate(&mut certificate, key, value.as_deref());
         }
+        annotate(&mut certificate, SERVICE_PORTS, leaf.service_ports(leaves).as_deref());
         own::emit(wiring, Verb::Issue, certificate, &description, &leaf.because)?;
+        issue_further(wiring, leaf, &spec)?;
     }
     Ok(Trust::InjectFrom(format!("{}/{}", first.namespace, ca.as_ref().unwrap_or(&first.name))))
+}
+
+/// Issues the `furtherSecrets` of the recipe of `leaf`, with the lifetime and issuer in its `spec`.
+fn issue_further(wiring: &mut Wiring, leaf: &Leaf, spec: &Node) -> Attempt {
+    let server = leaf.servers[0];
+    for further in server.further_secrets() {
+        let (mut spec, secret) = (spec.clone(), further.name.as_str());
+        let names: Vec<_> = further.dns_names.iter().map(|it| leaf::fill(it, server)).collect();
+
+        spec.set("commonName", common_name(secret, MARK));
+        spec.set("dnsNames", node!(names));
+        spec.set("secretName", secret);
+        if !leaf.usages.contains(&Usage::ClientAuth) {
+            spec.entry("usages").push(node!(Usage::ClientAuth));
+        }
+        spec.remove("ipAddresses");
+        let name = format!("{secret}-tls");
+        let name = own::free_name(wiring, &[Kind::Certificate], leaf.namespace, name);
+        let body = node!({"spec": spec.to_json()});
+        let certificate = own::object(CERTIFICATE, leaf.namespace, &name, body);
+        let description = format!("writes Secret {secret}, for another part of the product");
+        own::emit(wiring, Verb::Issue, certificate, &description, &leaf.because)?;
+    }
+    Ok(())
 }
 
 fn choose_lifetimes(
@@ -267,6 +294,10 @@ pub fn leaf_spec(
     }
     for &(key, value) in &leaf.secret_labels {
         spec.entry("secretTemplate").entry("labels").set(key, value.text());
+    }
+    let recipes = leaf.servers.iter().filter_map(|server| server.endpoint.recipe);
+    for (key, value) in recipes.flat_map(|recipe| &recipe.secret_annotations) {
+        spec.entry("secretTemplate").entry("annotations").set(key, value.as_str());
     }
     lifetime::apply(chosen, settings, &mut spec);
     policy::apply_to_leaf(settings, (leaf.stem, leaf.namespace), &mut spec);

@@ -12,7 +12,7 @@ use crate::k8s::pending::Pending;
 use crate::k8s::{Certificate, Id, Kind, Workload};
 use crate::plan::engine::own;
 use crate::plan::engine::wiring::Wiring;
-use crate::plan::steps::metadata;
+use crate::plan::steps::{metadata, ports};
 use crate::topology::{Maker, Server, Topology};
 use crate::yaml::Node;
 use crate::{pki, placeholder};
@@ -111,6 +111,17 @@ impl<'a> Leaf<'_, 'a> {
         let kept = earlier.filter(|name| is_read_back || name.starts_with(&self.name));
         let fresh = || own::free_name(wiring, &[Kind::Secret], self.namespace, self.name.clone());
         self.secret = kept.map_or_else(fresh, String::from);
+    }
+
+    /// The ports that present it, if a container presents another of `leaves` for the same Service.
+    /// Under one CA, nothing else would tell a later run which is which.
+    pub fn service_ports(&self, leaves: &[Leaf]) -> Option<String> {
+        let is_sibling = |other: &Leaf| {
+            other.secret != self.secret && ports::are_alike(self.servers[0], other.servers[0])
+        };
+        let ports = self.servers.iter().map(|server| server.endpoint.port.to_string());
+        let ports: Vec<_> = IndexSet::<String>::from_iter(ports).into_iter().collect();
+        leaves.iter().any(is_sibling).then(|| ports.join(","))
     }
 
     /// Fills in the names and usages that the leaf needs.

@@ -10,7 +10,7 @@ use crate::pki;
 use crate::topology::{Server, Topology};
 
 /// No other tool ends a common name like this, so cert-manager replaces what it finds in the Secret.
-const MARK: &str = " (certwire)";
+pub const MARK: &str = " (certwire)";
 
 /// The common name that the configuration asks for; empty for none.
 pub fn configured_common_name(config: &Config, server: &Server) -> Attempt<Option<String>> {

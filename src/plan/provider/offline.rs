@@ -19,6 +19,7 @@ use crate::pki::mint::{Authority, Request};
 use crate::plan::engine::own;
 use crate::plan::engine::wiring::Wiring;
 use crate::plan::steps::consumers::Trust;
+use crate::plan::steps::ports;
 use crate::topology::{Maker, Server};
 use crate::yaml::{Node, node};
 
@@ -46,7 +47,14 @@ impl Provider for Offline {
     fn check(&self, _: &Wiring, servers: &[&Server]) -> Attempt {
         let key =
             ReadableKey { algorithm: Some(Algorithm::Ecdsa), encoding: Some(Encoding::Pkcs8) };
-        private_key::check(servers, key, "use cert-manager for this install")
+        let remedy = "use cert-manager for this install";
+        private_key::check(servers, key, remedy)?;
+        let needs_more = |it: &&&Server| it.keeps_own_ca() || !it.further_secrets().is_empty();
+        if let Some(recipe) = servers.iter().find(needs_more).and_then(|it| it.endpoint.recipe) {
+            let reason = format!("{} needs more than a pair and a CA's certificate", recipe.name);
+            return Err(Obstacle::new(reason, remedy));
+        }
+        ports::stay_apart(servers)
     }
 
     fn take_over(&self, wiring: &mut Wiring, leaf: &Leaf, _: &[Leaf]) {

@@ -26,6 +26,9 @@ pub fn adopt(own: MadeCa, spec: &mut Node) {
     if let Some(size) = own.size {
         key.set("size", node!(size));
     }
+    if let Some(encoding) = own.encoding {
+        key.set("encoding", node!(encoding));
+    }
     key.set("rotationPolicy", "Never");
     spec.set("privateKey", key);
 }
@@ -34,7 +37,7 @@ pub fn adopt(own: MadeCa, spec: &mut Node) {
 pub fn check(server: &Server) -> Attempt {
     let flag =
         server.endpoint.recipe.and_then(|recipe| recipe.own_ca.as_ref()?.algorithm_flag.as_ref());
-    let is_wanted = server.endpoint.given().adopt_ca == Some(true);
+    let is_wanted = server.keeps_own_ca() || server.endpoint.given().adopt_ca == Some(true);
     match flag.filter(|_| is_wanted && server.own_ca().is_none()) {
         Some(flag) => Err(Obstacle::new(
             format!("`--{flag}` does not show what type of key its CA has"),
@@ -51,14 +54,18 @@ pub fn settle(wiring: &mut Wiring, server: &Server) {
     if recipe.own_ca.is_none() || is_vendors {
         return;
     }
-    if let Some(own) = server.adopted_ca() {
+    let (writers, wish) = (
+        wiring.facts.issuance.writers(server.endpoint.namespace, secret),
+        server.endpoint.given().adopt_ca,
+    );
+    let is_alike = |own: MadeCa| writers.iter().any(|ca| ca.common_name() == own.common_name);
+    if let Some(own) = server.own_ca().filter(|_| wish == Some(true)) {
         let because = Conclusion::configured("adoptCa");
-        let writers = wiring.facts.issuance.writers(server.endpoint.namespace, secret);
         for ca in writers.iter().filter(|ca| ca.is_own()) {
             let edit = |draft: &mut Node| adopt(own, draft.entry("spec"));
             wiring.edit(Verb::Edit, ca.object, "takes over the server's own CA", &because, edit);
         }
-    } else if server.endpoint.given().adopt_ca.is_none() {
+    } else if wish.is_none() && !server.keeps_own_ca() && !server.own_ca().is_some_and(is_alike) {
         let (harm, cause) = match server.own_ca().map(|own| own.algorithm) {
             Some(Algorithm::Ecdsa) => ("replace it", "its CA has another subject than certwire's"),
             _ => ("not renew it", "its CA has another type of key than certwire's, which is ECDSA"),

@@ -132,7 +132,7 @@ fn map_volume(
 
 /// Adds the files that a server opens in its volume.
 fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Attempt {
-    let (Some(mount), Some(container)) = (&server.pair.mount, server.endpoint.backend()) else {
+    let (Some(mount), Some(container)) = (&server.pair.mount, server.pair.reader) else {
         return Ok(());
     };
     let is_known = files.has_pair();
@@ -165,7 +165,11 @@ fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Attem
         return Ok(());
     }
     let reason = format!("nothing shows under which names it reads its pair in {}", mount.path);
-    let lead = if is_guess { "correct these names if need be" } else { "name the files" };
+    let lead = if is_guess && server.pair.cert.is_some() {
+        "correct these names if need be"
+    } else {
+        "name the files"
+    };
     Err(Obstacle::new(reason, hint::with_files(server, lead))
         .citing(server.pair.conclusion.evidence()))
 }

@@ -43,14 +43,20 @@ pub fn check(topology: &Topology, servers: &[&Server]) -> Attempt {
     Ok(())
 }
 
-/// Whether the pairs of `servers` could still be told apart, once one CA signs them all.
+/// Whether two ports of one container have a pair each for the same name, and only their CAs tell
+/// those apart.
+pub fn are_alike(one: &Server, other: &Server) -> bool {
+    let container = |server: &Server| server.endpoint.backend().map(Container::key);
+    one.endpoint.name == other.endpoint.name
+        && container(one) == container(other)
+        && other.endpoint.extra_pair.or(one.endpoint.extra_pair).is_none()
+        && one.pair.secret.zip(other.pair.secret).is_some_and(|(one, other)| one != other)
+}
+
+/// Whether the pairs of `servers` could still be told apart, once one CA has minted them all.
 pub fn stay_apart(servers: &[&Server]) -> Attempt {
-    let is_alike = |(one, other): &(&Server, &Server)| {
-        one.endpoint.name == other.endpoint.name
-            && other.endpoint.extra_pair.or(one.endpoint.extra_pair).is_none()
-            && one.pair.secret.zip(other.pair.secret).is_some_and(|(one, other)| one != other)
-    };
-    let Some((one, other)) = neighbours(servers).find(is_alike) else { return Ok(()) };
+    let alike = neighbours(servers).find(|(one, other)| are_alike(one, other));
+    let Some((one, other)) = alike else { return Ok(()) };
     let reason = format!(
         "its ports {} and {} have a pair each, and under one CA nothing would show which is which",
         port(one),
@@ -97,7 +103,7 @@ fn is_only_listener(server: &Server) -> Attempt {
         return Ok(());
     };
     let reason = format!("{other} has a serving pair too, and does not say on which port");
-    let key = Key::Container(Some(own.name().into()));
+    let key = Key::Container(own.name().into());
     let evidence = Evidence::at(own.workload.object, other.node, "it declares no port");
     Err(Obstacle::new(reason, hint::entry(server, "if this is the one that is called", [key]))
         .citing([evidence]))

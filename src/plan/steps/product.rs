@@ -83,6 +83,7 @@ pub fn keeps_secret_name(server: &Server) -> bool {
 
 /// Whether the install and the configuration have what the recipe needs.
 pub fn has_needs(wiring: &Wiring, server: &Server, servers: &[&Server]) -> Attempt {
+    may_replace_further_secrets(server)?;
     let Some(recipe) = server.endpoint.recipe.filter(|_| !server.endpoint.is_switched_by_user())
     else {
         return Ok(());
@@ -110,6 +111,22 @@ pub fn has_needs(wiring: &Wiring, server: &Server, servers: &[&Server]) -> Attem
         }
         _ => Ok(()),
     }
+}
+
+/// A new CA for a whole product is more than a render is asked for, so the user must agree to it.
+fn may_replace_further_secrets(server: &Server) -> Attempt {
+    let names: Vec<_> = server.further_secrets().iter().map(|it| it.name.as_str()).collect();
+    let is_agreed = server.endpoint.given().secret_name.is_some() || server.earlier.is_some();
+    let Some(recipe) = server.endpoint.recipe.filter(|_| !names.is_empty() && !is_agreed) else {
+        return Ok(());
+    };
+    let reason = format!(
+        "a new CA must also sign the Secrets {}, for pods that {} starts itself",
+        names.join(" and "),
+        recipe.name
+    );
+    let key = Key::SecretName(server.pair.secret.unwrap_or_default().into());
+    Err(Obstacle::new(reason, hint::entry(server, "to have cert-manager replace them all", [key])))
 }
 
 /// Passes on the recipe's caution, and says if it was written for another version.

@@ -56,6 +56,13 @@ fn require_switches(wiring: &Wiring, server: &Server) -> Attempt {
             format!("run certwire on the install together with its {kind}"),
         ));
     }
+    if server.endpoint.workload().is_some_and(|own| own.id() != rotator.id()) {
+        let reason =
+            format!("{} may look after its certificate, and may do other work too", rotator.object);
+        let remedy = hint::entry(server, hint::ONLY_JOB, [])
+            .with(hint::remove(server, &[rotator.object]), hint::OR_IGNORE);
+        return Err(Obstacle::new(reason, remedy).citing(server.made_by.evidence()));
+    }
     let reason = format!(
         "{} has the rights to manage the certificate itself, and the manifests show no \
          switch to stop it",

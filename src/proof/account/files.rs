@@ -4,6 +4,7 @@ use super::ledger::{Judgement, Ledger, stop};
 use super::old_pair::{ONLY_SIGNS_THE_PAIR, OldPair};
 use crate::change::{Harm, Standing};
 use crate::diagnostic::Evidence;
+use crate::evidence::copies::Copies;
 use crate::evidence::lexicon::{self, Reading};
 use crate::evidence::paths::{self, EXISTENCE, NamedPath};
 use crate::evidence::secrets::is_monitor;
@@ -16,6 +17,7 @@ use crate::proof::comparison::Move;
 use crate::topology::Maker;
 use crate::yaml::Node;
 
+const ONLY_COPIES: Standing = Standing::Works("it only copies the file");
 const OWN_SECRET: &str = "give that use a Secret of its own";
 
 pub fn enter(ledger: &mut Ledger, pairs: &[OldPair]) {
@@ -25,7 +27,8 @@ pub fn enter(ledger: &mut Ledger, pairs: &[OldPair]) {
         let Some(secret) = pair.new_secret else { continue };
         let dropped = pair.dropped_keys();
         for (workload, source) in after.facts.secrets.volumes(pair.namespace, secret) {
-            Volume { pair, dropped: &dropped, workload, source }.enter(ledger);
+            Volume { pair, dropped: &dropped, workload, source, copies: Copies::of(workload) }
+                .enter(ledger);
         }
         for reference in after.facts.secrets.key_references(pair.namespace, secret) {
             let evidence = Evidence::at(reference.reader, reference.node, "it reads the Secret");
@@ -90,6 +93,8 @@ struct Volume<'v, 'c> {
     dropped: &'v HashSet<String>,
     workload: Workload<'c>,
     source: SecretSource<'c>,
+    /// Whoever opens a copy of one of its files uses that file.
+    copies: Copies<'c>,
 }
 
 /// What a path leads to in a [`Volume`].
@@ -121,7 +126,9 @@ impl<'c> Volume<'_, 'c> {
             return ledger.enter(pair.cause, object, evidence, judgement);
         }
         for container in self.workload.all_containers() {
-            let mut mounts = container.mounts().filter(|mount| self.is_behind(mount));
+            let mut mounts = container.mounts().filter(|mount| {
+                self.is_behind(mount) || self.copies.bring_to(mount, self.source.volume_index)
+            });
             let Some(first) = mounts.next() else { continue };
             let namings = self.namings(ledger, container, &first);
             for naming in &namings {
@@ -133,6 +140,7 @@ impl<'c> Volume<'_, 'c> {
                 let judgement = match entry {
                     Some(Entry::Missing) => lost(pair, object, format!("opens {}", mount.path)),
                     _ if namings.iter().any(|it| mount.file(&it.named.path).is_some()) => continue,
+                    _ if self.copies.are_made_by(container) => Ok(ONLY_COPIES),
                     _ => self.judge_unnamed(container, &mount, entry),
                 };
                 let fact = format!("{container} mounts it at {}", mount.path);
@@ -147,6 +155,8 @@ impl<'c> Volume<'_, 'c> {
 
     /// `None` if `path` is not in the volume.
     fn entry(&self, container: Container, path: &str) -> Option<Entry> {
+        let original = self.copies.original(container, path);
+        let (container, path) = original.as_ref().map_or((container, path), |(by, at)| (*by, at));
         let mount = container.mount_of(path).filter(|mount| self.is_behind(mount))?;
         let file = mount.file(path)?;
         let is_below = |item: &Node| item["path"].text().starts_with(&format!("{file}/"));
@@ -188,6 +198,7 @@ impl<'c> Volume<'_, 'c> {
         };
         let what = match *entry {
             Entry::Missing | Entry::Foreign => return lost(pair, object, format!("opens {path}")),
+            _ if self.copies.are_made_by(container) => return Ok(ONLY_COPIES),
             _ if label == EXISTENCE => return Ok(Standing::Works("it only looks for the file")),
             _ if let Some(vouched) = pair.voucher(container, label) => return Ok(vouched),
             Entry::File(Part::Ca) => return pair.judge_trust(container, label),

@@ -104,9 +104,7 @@ impl<'c> OldPair<'c> {
         }
         for Move { before, .. } in &self.moves {
             let opened = before.pair.files().filter(|(_, file)| !file.is_assumed);
-            keys.extend(opened.filter_map(|(_, file)| {
-                before.endpoint.backend()?.mount_of(&file.path)?.secret_behind(&file.path)?.1
-            }));
+            keys.extend(opened.filter_map(|(_, file)| before.pair.secret_behind(file)?.1));
             keys.extend(
                 before.secret_writes().flat_map(|write| &write.keys).map(|(key, _)| key.clone()),
             );

@@ -67,6 +67,9 @@ pub fn enter(ledger: &mut Ledger, pairs: &[OldPair]) {
             targets.push(Target { kind: Kind::Secret, namespace: pair.namespace, name: written });
         }
         annotations(ledger, pair);
+        if fate == Fate::Gone {
+            unseen_servers(ledger, pair);
+        }
     }
     let readers = config_readers(comparison);
     for mention in mentions::find(&targets, &comparison.remaining) {
@@ -275,6 +278,25 @@ fn api_readers(ledger: &mut Ledger, secrets: &[OldSecret]) {
                 ledger.enter(secret.pair.cause, object, Evidence::grant(grant), judgement);
             }
         }
+    }
+}
+
+/// A Service that the old certificate names and the input lacks. An operator may start its pods, and
+/// have them mount the Secret by its name.
+fn unseen_servers(ledger: &mut Ledger, pair: &OldPair) {
+    let (install, moved) = (ledger.comparison.after.install, pair.moves[0]);
+    let (Some(shipped), Some(leaf)) = (pair.shipped(), moved.after.leaf()) else { return };
+    let (names, suffix) = (moved.before.old_certificate().0, format!(".{}.svc", pair.namespace));
+    let is_unseen = |host: &&String| {
+        let service = host.strip_suffix(&suffix).filter(|name| *name != "*");
+        service.is_some_and(|name| install.get(Kind::Service, pair.namespace, name).is_none())
+            && leaf.covers(host)
+    };
+    if let Some(host) = names.iter().find(is_unseen) {
+        let reason = format!("whatever serves {host} may need {shipped}, which would be gone");
+        let judgement = stop(Harm::NeedsOldName, reason, "include that Service in the input");
+        let evidence = Evidence::of(shipped, format!("its certificate is also for {host}"));
+        ledger.enter_from_input(pair.cause, shipped.id, evidence, judgement);
     }
 }
 

@@ -26,3 +26,20 @@
   config: *adopt
   left: what type of key
   has: {}
+- &keeper
+  container: {image: "kyverno/kyverno:v1.13.0", args: [--tlsSecretName=pair, --caSecretName=root]}
+  rotates: true
+  registersItself: true
+  says: before you upgrade it to 1.19
+  has:
+    container/args/2: null
+    Certificate/hook-ca/spec/commonName: "*.kyverno.svc"
+    Certificate/hook-ca/spec/privateKey: {algorithm: RSA, size: 2048, rotationPolicy: Never}
+    Certificate/hook-tls/spec/privateKey/algorithm: RSA
+- <<: *keeper
+  container: {image: "kyverno/kyverno:latest", args: [--tlsSecretName=pair, --caSecretName=root]}
+- container: {image: "kyverno/kyverno:v1.13.0", args: [--tlsSecretName=pair, --caSecretName=root]}
+  rotates: true
+  registersItself: true
+  config: {certificate: {privateKey: {encoding: PKCS8}}}
+  left: reads only RSA keys in PKCS1
