@@ -6,7 +6,16 @@ const SCAFFOLD: [&str; 4] =
 
 /// A kustomize `$(VAR)` or a scaffold's marker, which nothing fills in once the build is over.
 pub fn is_unresolved(text: &str) -> bool {
-    text.contains("$(") || text.split(['.', '/']).any(|part| SCAFFOLD.contains(&part))
+    text.contains("$(") || has_marker(text)
+}
+
+pub fn has_marker(text: &str) -> bool {
+    text.split(['.', '/']).any(|part| SCAFFOLD.contains(&part))
+}
+
+/// `host` with a Service's name and namespace in place of the scaffold's markers for them.
+pub fn fill_markers(host: &str, service: &str, namespace: &str) -> String {
+    host.replace("SERVICE_NAMESPACE", namespace).replace("SERVICE_NAME", service)
 }
 
 /// A `${VAR}`, which Flux or clusterctl fills in just before the apply.

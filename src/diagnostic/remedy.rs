@@ -23,6 +23,8 @@ pub struct Hint {
     pub service: String,
     /// Each key, with the comment that is printed after it.
     pub keys: Vec<(Key, &'static str)>,
+    /// The entries for other Services of the group, which must be pasted with it.
+    pub others: Vec<Hint>,
 }
 
 /// A key of such an entry.
@@ -68,7 +70,7 @@ impl Key {
 impl Hint {
     pub fn new(service: String, condition: &str, keys: impl IntoIterator<Item = Key>) -> Self {
         let keys = keys.into_iter().map(|key| (key, "")).collect();
-        Self { condition: condition.into(), service, keys }
+        Self { condition: condition.into(), service, keys, others: Vec::new() }
     }
 
     pub fn skip(service: String) -> Self {
@@ -85,7 +87,26 @@ impl Hint {
     }
 
     pub fn has(&self, test: impl Fn(&Key) -> bool) -> bool {
-        self.keys.iter().any(|(key, _)| test(key))
+        self.entries().flat_map(|entry| &entry.keys).any(|(key, _)| test(key))
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.others)
+    }
+
+    /// Adds the keys of `next` to the entry for its Service.
+    pub fn merged(mut self, next: &Self) -> Self {
+        let fill = |entry: Self| {
+            next.keys.iter().cloned().fold(entry, |all, (key, comment)| all.with(key, comment))
+        };
+        if next.service == self.service {
+            return fill(self);
+        }
+        match self.others.iter_mut().find(|other| other.service == next.service) {
+            Some(other) => *other = fill(other.clone()),
+            None => self.others.push(next.clone()),
+        }
+        self
     }
 }
 
@@ -131,15 +152,19 @@ impl fmt::Display for Key {
 
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Hint { condition, service, keys } = match self {
+        let hint = match self {
             Self::Manual(step) => return f.write_str(step),
-            Self::Hint(hint) => &**hint,
+            Self::Hint(hint) => hint,
         };
-        write!(f, "{condition}:\nservices:\n- name: {}", printable(service))?;
-        keys.iter().try_for_each(|(key, comment)| match *comment {
-            "" => write!(f, "\n  {key}"),
-            _ if comment.len() > 50 => write!(f, "\n  {key}\n  # {comment}"),
-            _ => write!(f, "\n  {key}  # {comment}"),
-        })
+        write!(f, "{}:\nservices:", hint.condition)?;
+        for Hint { service, keys, .. } in hint.entries() {
+            write!(f, "\n- name: {}", printable(service))?;
+            keys.iter().try_for_each(|(key, comment)| match *comment {
+                "" => write!(f, "\n  {key}"),
+                _ if comment.len() > 50 => write!(f, "\n  {key}\n  # {comment}"),
+                _ => write!(f, "\n  {key}  # {comment}"),
+            })?;
+        }
+        Ok(())
     }
 }

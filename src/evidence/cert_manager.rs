@@ -21,6 +21,14 @@ const INJECTABLES: [(Kind, &str); 4] = [
     (Kind::ApiService, "apiServices"),
 ];
 
+/// Where a consumer asks cainjector to take its CA from. Two of them are in a namespace.
+#[derive(Clone, Copy)]
+pub enum Source<'s> {
+    Certificate(&'s str),
+    Secret(&'s str),
+    ApiServer,
+}
+
 /// The parts of cert-manager that the manifests show.
 #[derive(Clone, Default)]
 pub struct CertManager(Vec<Part>);
@@ -54,13 +62,20 @@ impl CertManager {
     /// Why a consumer of this `kind` would get no CA from a Certificate in `namespace`.
     pub fn refusal(&self, kind: Kind, namespace: &str) -> Option<String> {
         let of = |program| {
-            let each = self.all(program).map(|part| part.refusal(kind, namespace));
+            let each =
+                self.all(program).map(|part| part.refusal(kind, Source::Certificate(namespace)));
             each.collect::<Option<Vec<_>>>()?.pop()
         };
         if self.is_shown() && self.all(Program::Injector).next().is_none() {
             return Some("cert-manager is installed without cainjector".into());
         }
         of(Program::Injector).or_else(|| of(Program::Controller))
+    }
+
+    /// Why none of the cainjectors that are shown would give a consumer of this `kind` its CA.
+    pub fn injectors_refusal(&self, kind: Kind, source: Source) -> Option<String> {
+        let each = self.all(Program::Injector).map(|part| part.refusal(kind, source));
+        each.collect::<Option<Vec<_>>>()?.pop()
     }
 
     /// Why cainjector would put the new CA in place of the old one, and not beside it.
@@ -114,18 +129,23 @@ impl Part {
         })
     }
 
-    fn refusal(&self, kind: Kind, namespace: &str) -> Option<String> {
-        let fault = match &self.namespace {
+    fn refusal(&self, kind: Kind, source: Source) -> Option<String> {
+        let fault = match source {
             _ if self.is_stopped => "has no replicas".into(),
-            _ if !self.reads_certificates => "does not inject from Certificates".into(),
+            Source::Certificate(_) if !self.reads_certificates => {
+                "does not inject from Certificates".into()
+            }
             _ if self.skipped_kinds.contains(&kind) => {
                 format!("does not inject into the kind {}", kind.name())
             }
-            Some(only) if only != namespace => format!("reads only the namespace {only}"),
-            _ if self.ignored_namespaces.iter().any(|ignored| ignored == namespace) => {
-                format!("ignores the namespace {namespace}")
-            }
-            _ => return None,
+            Source::ApiServer => return None,
+            Source::Certificate(namespace) | Source::Secret(namespace) => match &self.namespace {
+                Some(only) if only != namespace => format!("reads only the namespace {only}"),
+                _ if self.ignored_namespaces.iter().any(|ignored| ignored == namespace) => {
+                    format!("ignores the namespace {namespace}")
+                }
+                _ => return None,
+            },
         };
         Some(format!("{} {fault}", self.workload))
     }

@@ -21,6 +21,7 @@ pub fn of(unit: &Unit) -> Host {
     Host {
         cert_manager: CertManager::of(&Install::new(objects.collect(), "")),
         is_helm: unit.is(Definition::HelmRelease),
+        is_one_release: unit.is(Definition::HelmRelease) || unit.is(Definition::Application),
         replacing_application: replaces.then(|| unit.title()),
         client_side,
         minted_secrets: None,

@@ -71,7 +71,8 @@ impl<'a> Job<'a> {
     fn prove_overlay(&self, old: &str, new: &str) -> Attempt {
         let errors_in = |directory| {
             Job::run(self.setup, &Input::of_kustomization(directory)?, Access::Read, |job| {
-                let findings = rules::check(job.topology, self.setup.now).into_iter();
+                let findings =
+                    rules::check(job.topology, &job.target(), self.setup.now).into_iter();
                 let errors = findings.filter(|finding| finding.severity == Severity::Error);
                 Ok(Vec::from_iter(errors.map(|finding| finding.message)))
             })
@@ -125,6 +126,11 @@ impl<'a> Job<'a> {
         host
     }
 
+    fn target(&self) -> rules::Target {
+        let Host { cert_manager, is_one_release, .. } = self.host();
+        rules::Target { cert_manager, is_one_release }
+    }
+
     /// The user's own CA, if the configuration names one.
     fn authority(&self) -> Result<Option<Authority>> {
         let now = self.setup.now;
@@ -165,7 +171,7 @@ impl<'a> Job<'a> {
     pub fn findings(&self) -> Result<Vec<Finding>> {
         // A CA that cannot be used is an error even where there is nothing to plan.
         self.authority()?;
-        let mut findings = rules::check(self.topology, self.setup.now);
+        let mut findings = rules::check(self.topology, &self.target(), self.setup.now);
         let plan = if findings.is_empty() { Difference::default() } else { self.changes()? };
         if plan.is_empty() {
             return Ok(findings);
@@ -175,7 +181,7 @@ impl<'a> Job<'a> {
         };
         let after = Install::new(plan.objects(self.install), &self.config.namespace);
         let topology = Topology::new(&after, self.config, &self.setup.recipes);
-        let remaining = rules::check(&topology, self.setup.now);
+        let remaining = rules::check(&topology, &self.target(), self.setup.now);
         let remaining: HashSet<_> = remaining.iter().map(|left| identity(left, &after)).collect();
         for finding in &mut findings {
             finding.fixed_by_render =

@@ -36,7 +36,13 @@ impl<'a> Webhook<'a> {
 
     /// Whether one of its rules matches a request. `resource` may have a subresource, as in
     /// `pods/binding`. In a rule, `*` covers no subresource, and `pods/*` covers pods too.
-    pub fn covers(self, operation: &str, group: &str, resource: &str, is_namespaced: bool) -> bool {
+    pub fn covers(
+        self,
+        operation: &str,
+        (group, version): (&str, &str),
+        resource: &str,
+        is_namespaced: bool,
+    ) -> bool {
         let (resource, subresource) = split_resource(resource);
         let scope = if is_namespaced { "Namespaced" } else { "Cluster" };
         self.rules().items().iter().any(|rule| {
@@ -46,7 +52,7 @@ impl<'a> Webhook<'a> {
             };
             covers("apiGroups", group)
                 && covers("operations", operation)
-                && covers("apiVersions", "v1")
+                && covers("apiVersions", version)
                 && rule["resources"].strings().map(split_resource).any(is_named)
                 && ["", "*", scope].contains(&rule["scope"].text())
         })

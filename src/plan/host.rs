@@ -15,6 +15,8 @@ const POST_RENDERED: &str = "postrenderer.helm.sh/postrender-filename";
 pub struct Host {
     pub cert_manager: CertManager,
     pub is_helm: bool,
+    /// Helm or Argo CD applies the install as one release or one sync.
+    pub is_one_release: bool,
     /// The Argo CD Application that syncs with `Replace=true`.
     pub replacing_application: Option<String>,
     /// Why a `caBundle` that leaves the manifests would be deleted from the cluster.

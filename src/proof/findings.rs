@@ -7,12 +7,12 @@ use time::OffsetDateTime;
 use super::comparison::Comparison;
 use crate::change::{Failure, Harm};
 use crate::diagnostic::{Evidence, Obstacle, Severity, Witness};
-use crate::rules::{self, Finding, Place};
+use crate::rules::{self, Finding, Place, Target};
 use crate::topology::Topology;
 
 pub fn check(comparison: &Comparison, now: OffsetDateTime) -> Vec<Failure> {
     let errors = |topology: &Topology| {
-        let mut findings = rules::check(topology, now);
+        let mut findings = rules::check(topology, &Target::default(), now);
         findings.retain(|finding| finding.severity == Severity::Error);
         findings
     };

@@ -1,7 +1,10 @@
 use super::injectors::Writers;
+use super::unexamined_webhook::is_given_manifest;
 use super::{Check, Context, Finding, Place, Rule, Severity};
+use crate::evidence::effects::{self, Effect};
+use crate::hash::HashSet;
 use crate::k8s::permissions::Request;
-use crate::k8s::{Kind, Workload};
+use crate::k8s::{Kind, Object, Workload};
 use crate::topology::{Role, Server};
 
 pub static RULE: Rule = Rule {
@@ -13,19 +16,44 @@ The Job needs the right to write Secrets and webhook configurations. The Secret 
 bundle that it writes are in no manifest, so they fall out of step when only one of them
 is recreated, and tools that do not run Helm hooks in order may never get them.
 
+A Job's script also counts if it signs a certificate and is given the manifest of a webhook
+configuration, which the input then lacks.
+
 Jobs that neither make a server's Secret nor register its CA are fine, and so are a
 CronJob, which runs again, a controller that watches the Secret, and a Job that only
 starts off what its operator carries on.",
     fix: "`render` removes the Job and its RBAC, and emits a Certificate.",
 };
 
-pub(super) const CHECKS: &[Check] = &[Check::Install(check)];
+pub(super) const CHECKS: &[Check] = &[Check::Install(check), Check::Install(scripted)];
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut servers = cx.judged_servers().filter(|server| !server.bootstraps.is_empty()).peekable();
     let Some(writers) = servers.peek().map(|_| Writers::new(cx)) else { return Vec::new() };
     let unrenewed = servers.filter(|server| !has_operator(cx, server, &writers));
     unrenewed.filter_map(|server| judge(cx, server)).collect()
+}
+
+/// The Jobs that make a certificate, and register a server that the input has no consumer for.
+fn scripted(cx: &Context) -> Vec<Finding> {
+    let known = cx.topology.servers.iter().flat_map(|server| &server.bootstraps);
+    let known: HashSet<_> = known.map(|bootstrap| bootstrap.workload.id()).collect();
+    let makes_certificate = |job: Workload| {
+        let mut steps = job.all_containers().flat_map(|it| effects::of_container(cx.install, it));
+        steps.any(|step| step.effect == Effect::MakesCertificate)
+    };
+    let jobs = cx.install.all(Kind::Job).filter(|job| !known.contains(&job.id) && !job.is_test());
+    let jobs =
+        jobs.map(Workload::new).filter(|&job| is_given_manifest(cx, job) && makes_certificate(job));
+    jobs.map(|job| unrenewed(job.object)).collect()
+}
+
+fn unrenewed(job: &Object) -> Finding {
+    RULE.finding(
+        Place::object(job, "runs once"),
+        format!("nothing will renew the serving certificate that {job} sets up"),
+        "replace it with a Certificate; `certwire render` says what keeps it from doing so",
+    )
 }
 
 /// Whether the Jobs only start off the work of a controller that runs their image, and whose rights
@@ -55,11 +83,6 @@ fn judge(cx: &Context, server: &Server) -> Option<Finding> {
     };
     let workloads = bootstraps().filter(|found| found.may_write()).map(|found| found.workload);
     let mut jobs = workloads.filter(runs_once).map(|workload| workload.object);
-    let first = jobs.next()?;
-    let finding = RULE.finding(
-        Place::object(first, "runs once"),
-        format!("nothing will renew the serving certificate that {first} sets up"),
-        "replace it with a Certificate; `certwire render` says what keeps it from doing so",
-    );
+    let finding = unrenewed(jobs.next()?);
     Some(finding.with_related(jobs.map(|job| Place::object(job, "works on the same certificate"))))
 }

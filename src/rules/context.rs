@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 
 use time::OffsetDateTime;
 
+use super::admitted::ObjectsByGroup;
+use super::target::Target;
 use crate::evidence::Facts;
 use crate::k8s::{Certificate, Consumer, Install};
 use crate::topology::{Server, Topology};
@@ -14,11 +16,14 @@ pub(super) struct Context<'a> {
     pub facts: &'a Facts<'a>,
     pub install: &'a Install<'a>,
     pub now: OffsetDateTime,
+    pub target: &'a Target,
+    pub objects: ObjectsByGroup<'a>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(topology: &'a Topology<'a>, now: OffsetDateTime) -> Self {
-        Self { topology, facts: &topology.facts, install: topology.install, now }
+    pub fn new(topology: &'a Topology<'a>, target: &'a Target, now: OffsetDateTime) -> Self {
+        let objects = ObjectsByGroup::new(topology.install);
+        Self { topology, facts: &topology.facts, install: topology.install, now, target, objects }
     }
 
     fn is_as_written(&self, server: &Server) -> bool {

@@ -8,9 +8,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A webhook intercepts what a cluster needs in order to start.",
     explanation: "\
-These are nodes, leases, token and access reviews, and the creation and scheduling of
-system pods: those in `kube-system`, those with a system priority class, and network
-plugins. While a fail-closed webhook is down they are refused, and the cluster may be
+These are nodes, leases, token and access reviews, CertificateSigningRequests, ClusterRoles,
+CRDs, APIServices, PriorityClasses, Endpoints in `kube-system`, and the creation and
+scheduling of system pods: those in `kube-system`, those with a system priority class, and
+network plugins. While a fail-closed webhook is down they are refused, and the cluster may be
 unable to bring the webhook back. On leases or nodes that is an error: controllers lose
 their leadership and nodes go NotReady.
 
@@ -20,8 +21,8 @@ and is only info for those outside it.
 With `failurePolicy: Ignore` each request only waits for the timeout. That is fine at 15
 seconds or less, and for leases at 3 seconds or less; the default is 10.",
     fix: "\
-`render` excludes the namespaces for a webhook that is named under `scope`. Nodes
-and reviews have none, and must leave its rules.",
+`render` excludes the namespaces for a webhook that is named under `scope`. Cluster-scoped
+resources have none, and must leave its rules.",
 };
 
 pub(super) const CHECKS: &[Check] = &[Check::Webhook(refuses), Check::Webhook(stalls)];

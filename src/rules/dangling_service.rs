@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::words::{is_templated, quoted};
-use super::{Check, Context, Finding, Place, Rule, Severity, settings};
+use super::{Check, Context, Finding, Place, Rule, Severity, scaling, settings};
 use crate::evidence::secrets::is_custom;
 use crate::k8s::field::{Field, Mistyped};
 use crate::k8s::permissions::{EDIT, Request};
@@ -22,6 +22,9 @@ Service's selector fits no pod, or its `targetPort` is a name that no container 
 Each call then fails for want of an endpoint. So it does if the target port, which is the
 Service's own port unless stated, differs from a literal flag such as `--webhook-port`.
 
+A workload with `replicas: 0` and no autoscaler has no pod either. That is only info if
+each of its webhooks is `Ignore`.
+
 A call names the wrong namespace if the input has a Service of that name elsewhere, which
 either mounts the Certificate that the caller trusts or has no other caller.
 
@@ -33,8 +36,13 @@ In a live cluster, a Service that is gone is an error.",
     fix: "`render` corrects a wrong namespace. Correct a port or a selector by hand.",
 };
 
-pub(super) const CHECKS: &[Check] =
-    &[Check::Consumer(stale), Check::Server(other_port), Check::Install(check), Check::Live(gone)];
+pub(super) const CHECKS: &[Check] = &[
+    Check::Consumer(stale),
+    Check::Server(other_port),
+    Check::Server(no_replicas),
+    Check::Install(check),
+    Check::Live(gone),
+];
 
 fn gone(_: &Context, live: &Live) -> Vec<Finding> {
     let finding = |(_, LiveCall { consumer, call, outcome, .. }): (_, &LiveCall)| {
@@ -97,6 +105,24 @@ fn other_port(cx: &Context, server: &Server) -> Option<Finding> {
     );
     let workload = container.workload.object;
     Some(finding.with_related([Place::value(workload, container.node_of(setting), "listens here")]))
+}
+
+fn no_replicas(cx: &Context, server: &Server) -> Option<Finding> {
+    let workload =
+        server.endpoint.workload().filter(|it| it.is_scaled_to_zero() && !it.object.is_live())?;
+    let (service, object) = (server.endpoint.service?, workload.object);
+    let is_stopped = |other| scaling::fewest_replicas(cx, other) == Some(0);
+    let mut calls = cx.topology.calls_to(server).peekable();
+    calls.peek().filter(|_| cx.facts.selected_by(service).into_iter().all(is_stopped))?;
+    let is_needed = calls.any(|(consumer, call)| {
+        !consumer.converts_nothing() && call.webhook.is_none_or(|it| consumer.fails_closed(it))
+    });
+    let finding = RULE.finding(
+        Place::spec(object, "replicas", "no pods"),
+        format!("every call to {service} will fail: {object} has no replicas"),
+        "give it a replica, or remove what calls it",
+    );
+    Some(finding.with_severity(if is_needed { RULE.severity } else { Severity::Info }))
 }
 
 fn is_placeholder(namespace: &str, name: &str) -> bool {

@@ -9,6 +9,7 @@ use super::check::Check;
 use super::context::Context;
 use super::finding::Finding;
 use super::registry::ALL;
+use super::target::Target;
 use super::{dangling_ca_injection, unexamined_webhook, webhook};
 use crate::cluster::Observed;
 use crate::topology::Topology;
@@ -17,8 +18,8 @@ use crate::topology::live::Live;
 const IGNORE_ANNOTATION: &str = "certwire.dev/ignore";
 
 /// The findings, in the order of their places in the input.
-pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
-    let (cx, install) = (&Context::new(topology, now), topology.install);
+pub fn check(topology: &Topology, target: &Target, now: OffsetDateTime) -> Vec<Finding> {
+    let (cx, install) = (&Context::new(topology, target, now), topology.install);
     let (certificates, webhooks) = (cx.certificates(), Vec::from_iter(webhook::all(cx)));
     let is_dump = topology.facts.consumers.iter().any(|consumer| consumer.object.is_live());
     let observed = is_dump.then(|| Observed::of_dump(install));
@@ -50,7 +51,8 @@ pub fn check(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
 
 /// The findings of `status`. The other rules need Jobs and RBAC, which it does not list.
 pub fn check_live(live: &Live, now: OffsetDateTime) -> Vec<Finding> {
-    let cx = &Context::new(live.topology, now);
+    let target = Target::default();
+    let cx = &Context::new(live.topology, &target, now);
     let found = ALL.iter().flat_map(|(_, checks)| *checks).flat_map(|check| match check {
         Check::Live(check) => check(cx, live),
         _ => Vec::new(),
@@ -60,7 +62,8 @@ pub fn check_live(live: &Live, now: OffsetDateTime) -> Vec<Finding> {
 
 /// Only the findings which say that a webhook is out of certwire's sight.
 pub fn unexamined(topology: &Topology, now: OffsetDateTime) -> Vec<Finding> {
-    let cx = &Context::new(topology, now);
+    let target = Target::default();
+    let cx = &Context::new(topology, &target, now);
     let unserved = cx.judged_consumers().filter(|it| cx.topology.leaves_of(it).is_empty());
     let outside = unserved.filter_map(|it| dangling_ca_injection::outside(cx, it));
     sorted_and_unsilenced(topology, outside.chain(unexamined_webhook::check(cx)).collect())

@@ -55,19 +55,12 @@ fn sign(cx: &Context, workload: Workload, shares_rights: bool) -> Option<Place> 
     let requests = REGISTRATIONS.map(|kind| Request::consumer(kind, ""));
     let answers = requests.map(|request| cx.facts.rbac.allows(workload, &["create"], request));
     let is_https = |it: ServicePort| it.port.as_int() == Some(443) || says_webhook(it.name);
-    let has_kind = |text: &str| {
-        REGISTRATIONS.iter().any(|kind| {
-            let mut heads = text.match_indices(kind.name()).map(|(at, _)| &text[..at]);
-            heads.any(|head| head.trim_end_matches([' ', ':', '"', '\'']).ends_with("kind"))
-        })
-    };
-    let mut passages = workload.all_containers().flat_map(|it| text::passages(cx.install, it));
     let label = if answers.iter().all(|answer| *answer == Answer::No) {
         return None;
     } else if !shares_rights && cx.facts.rbac.permissions(workload).intends_to_register(&["create"])
     {
         "its role lets it create one"
-    } else if passages.any(|passage| has_kind(passage.text)) {
+    } else if is_given_manifest(cx, workload) {
         "it is given the manifest of one"
     } else if answers.contains(&Answer::Yes)
         && cx.facts.services_of(workload).iter().flat_map(|it| ServicePort::all(it)).any(is_https)
@@ -77,4 +70,16 @@ fn sign(cx: &Context, workload: Workload, shares_rights: bool) -> Option<Place> 
         return None;
     };
     Some(Place::object(workload.object, label))
+}
+
+/// Whether a command or a mounted file of `workload` has a webhook configuration or an APIService.
+pub(super) fn is_given_manifest(cx: &Context, workload: Workload) -> bool {
+    let has_kind = |text: &str| {
+        REGISTRATIONS.iter().any(|kind| {
+            let mut heads = text.match_indices(kind.name()).map(|(at, _)| &text[..at]);
+            heads.any(|head| head.trim_end_matches([' ', ':', '"', '\'']).ends_with("kind"))
+        })
+    };
+    let mut passages = workload.all_containers().flat_map(|it| text::passages(cx.install, it));
+    passages.any(|passage| has_kind(passage.text))
 }

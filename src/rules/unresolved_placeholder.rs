@@ -2,7 +2,7 @@ use super::words::quoted;
 use super::{Check, Context, Finding, Place, Rule, Severity};
 use crate::k8s::{Consumer, Kind};
 use crate::placeholder;
-use crate::topology::{Injection, Server};
+use crate::topology::{Injection, Marked, Server};
 
 pub static RULE: Rule = Rule {
     name: "unresolved-placeholder",
@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
 A kustomize `$(VAR)` that nothing defined, a marker such as `SERVICE_NAME` that no
 replacement filled in, or the scaffold's Service `system/webhook-service` reaches the
 cluster as written. The CA is then not injected, the certificate has the wrong names, or
-the call goes nowhere.
+the call goes nowhere. In a Certificate or a ServiceMonitor that is only for metrics, such a
+marker is a warning.
 
 Inside kustomize, vars and name references are filled in after functions run, so they
 are only info. So is a placeholder in an object that its server patches at run time, or
@@ -20,8 +21,12 @@ in the annotation of a CRD with one version. `${VAR}` is left to Flux and cluste
     fix: "`render` fills in the value when one object in the input fits.",
 };
 
-pub(super) const CHECKS: &[Check] =
-    &[Check::Consumer(annotation), Check::Consumer(service), Check::Server(dns_names)];
+pub(super) const CHECKS: &[Check] = &[
+    Check::Consumer(annotation),
+    Check::Consumer(service),
+    Check::Server(dns_names),
+    Check::Install(others),
+];
 
 fn annotation(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (key, value) = consumer.injector()?;
@@ -62,6 +67,17 @@ fn dns_names(cx: &Context, server: &Server) -> Option<Finding> {
     let written = leaf.dns_names().find(|name| placeholder::is_unresolved(name))?;
     let place = Place::spec(leaf.object, "dnsNames", "not filled in");
     Some(finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host))
+}
+
+/// The markers in a Certificate or a ServiceMonitor for metrics.
+fn others(cx: &Context) -> Vec<Finding> {
+    let judge = |Marked { object, hosts, .. }: Marked| {
+        let place = Place::value(object, hosts[0], "not filled in");
+        let effect = format!("{object} will have the wrong host name");
+        finding(cx, place, &effect, hosts[0].text(), "the Service's host name")
+            .with_severity(Severity::Warning)
+    };
+    cx.topology.marked().into_iter().map(judge).collect()
 }
 
 fn finding(cx: &Context, place: Place, effect: &str, written: &str, wanted: &str) -> Finding {

@@ -8,12 +8,14 @@ use crate::k8s::{CaIssuer, Certificate, Kind, Object};
 pub static RULE: Rule = Rule {
     name: "unusable-issuer",
     severity: Severity::Error,
-    summary: "A CA issuer cannot sign.",
+    summary: "An issuer cannot sign a serving certificate.",
     explanation: "\
-Its Secret holds a certificate that is no CA, lacks `tls.crt` or `tls.key`, or comes from
-a Certificate without `isCA`. Or the chain is a circle, as when a leaf is written to the
+A CA issuer's Secret holds a certificate that is no CA, lacks `tls.crt` or `tls.key`, or
+comes from a Certificate without `isCA`. Or the chain is a circle, as when a leaf is written to the
 Secret that its own issuer signs from. The issuer is never Ready, and the pod waits for
 its Secret.
+
+A public ACME server signs no `.svc` name. One inside the cluster is not judged.
 
 A ClusterIssuer reads its Secret in cert-manager's namespace. One that is only in another
 is a warning, since `--cluster-resource-namespace` can move that; set
@@ -26,6 +28,7 @@ pub(super) const CHECKS: &[Check] = &[
     Check::Certificate(circle),
     Check::Certificate(issued_signer),
     Check::Certificate(inline_signer),
+    Check::Certificate(acme),
     Check::Install(misplaced),
 ];
 
@@ -84,6 +87,19 @@ fn inline_signer(cx: &Context, certificate: Certificate) -> Option<Finding> {
         format!("put a CA's certificate in {CERT_KEY}, and its key in {KEY_KEY}"),
     );
     Some(finding.with_related([Place::secret_key(inline, CERT_KEY, cause)]))
+}
+
+fn acme(cx: &Context, certificate: Certificate) -> Option<Finding> {
+    let issuer = cx.facts.issuance.issuer(certificate)?;
+    let is_internal = |host: &str| host.split(['.', ':', '/']).any(|label| label == "svc");
+    let is_public = issuer.spec()["acme"]["server"].as_str().is_some_and(|url| !is_internal(url));
+    let name = certificate.dns_names().find(|name| is_public && name.ends_with(".svc"))?;
+    let finding = RULE.finding(
+        Place::spec(certificate.object, "dnsNames", "only the cluster knows this name"),
+        format!("{certificate} will never be issued: an ACME server cannot validate {name}"),
+        "name a CA issuer in `issuerRef`",
+    );
+    Some(finding.with_related([Place::spec(issuer, "acme", "its issuer")]))
 }
 
 /// Whether a Certificate or another controller writes the issuer's Secret.

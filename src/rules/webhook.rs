@@ -9,7 +9,7 @@ use crate::k8s::selector::Answer;
 use crate::k8s::{Call, Consumer, Webhook};
 use crate::printable::printable;
 use crate::topology::Server;
-use crate::topology::admission::{Dependent, Interception};
+use crate::topology::admission::{Dependent, Interception, Request};
 use crate::yaml;
 
 pub(super) struct Interceptor<'a> {
@@ -32,22 +32,29 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> impl Iterator<Item = Interceptor<'
     let webhook = move |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let entry = call.admission()?;
         let mut interceptions = cx.topology.interceptions(entry.node, server);
-        // A name that is filled in later may be the very one that the selector excludes.
-        let selectors = [entry.namespace_selector, entry.object_selector];
-        let open = selectors.iter().any(|selector| is_templated(&yaml::flow(selector)));
-        for request in &mut interceptions {
-            let unnamed =
-                request.namespace.is_some_and(|name| name.is_empty() || is_templated(name));
-            if open || (unnamed && !entry.namespace_selector.is_null()) {
-                request.answer = Answer::Unknown;
-            }
+
+        for request in interceptions.iter_mut().filter(|it| is_open(entry, it.namespace)) {
+            request.answer = Answer::Unknown;
         }
         Some(Interceptor { consumer, entry, server, interceptions })
     };
     served.chain(outside).filter_map(webhook)
 }
 
+/// Whether a name that is filled in later may be the very one that a selector of `webhook` excludes.
+fn is_open(webhook: Webhook, namespace: Option<&str>) -> bool {
+    let selectors = [webhook.namespace_selector, webhook.object_selector];
+    let is_unnamed = namespace.is_some_and(|name| name.is_empty() || is_templated(name));
+    selectors.iter().any(|selector| !selector.is_null() && is_templated(&yaml::flow(selector)))
+        || (is_unnamed && !webhook.namespace_selector.is_null())
+}
+
 impl<'a> Interceptor<'a> {
+    pub fn is_sure_to_get(&self, cx: &Context, request: &Request) -> bool {
+        cx.topology.intercepts(self.entry.node, request) == Answer::Yes
+            && !is_open(self.entry, request.namespace)
+    }
+
     pub fn fails_closed(&self) -> bool {
         self.consumer.fails_closed(self.entry.node)
     }

@@ -21,6 +21,7 @@ pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 pub struct Request<'r> {
     pub operation: &'r str,
     pub group: &'r str,
+    pub version: &'r str,
     /// With any subresource, as in `pods/binding`.
     pub resource: &'r str,
     /// `None` for a cluster-scoped resource.
@@ -32,7 +33,7 @@ impl<'r> Request<'r> {
     /// The creation of an object that has no labels.
     pub fn create(group: &'r str, resource: &'r str, namespace: Option<&'r str>) -> Self {
         let labels = Labels { complete: true, ..Labels::default() };
-        Self { operation: "CREATE", group, resource, namespace, labels }
+        Self { operation: "CREATE", group, version: "v1", resource, namespace, labels }
     }
 
     fn labelled(self, labels: Labels) -> Self {
@@ -44,7 +45,12 @@ impl<'r> Request<'r> {
     }
 
     fn is_covered_by(&self, webhook: Webhook) -> bool {
-        webhook.covers(self.operation, self.group, self.resource, self.namespace.is_some())
+        webhook.covers(
+            self.operation,
+            (self.group, self.version),
+            self.resource,
+            self.namespace.is_some(),
+        )
     }
 }
 
@@ -268,6 +274,17 @@ impl<'a> Probe<'_, 'a> {
         for namespace in ["kube-system", "kube-node-lease"] {
             let lease = Request::create("coordination.k8s.io", "leases", Some(namespace));
             self.create_or_update(dependent, lease);
+        }
+        self.create_or_update(dependent, Request::create("", "endpoints", Some("kube-system")));
+        // The API server and the add-on managers write these as they start.
+        for (group, resource) in [
+            ("rbac.authorization.k8s.io", "clusterroles"),
+            ("apiextensions.k8s.io", "customresourcedefinitions"),
+            ("apiregistration.k8s.io", "apiservices"),
+            ("certificates.k8s.io", "certificatesigningrequests"),
+            ("scheduling.k8s.io", "priorityclasses"),
+        ] {
+            self.create_or_update(dependent, Request::create(group, resource, None));
         }
         for (group, resource) in [
             ("authentication.k8s.io", "tokenreviews"),

@@ -176,3 +176,10 @@ pub fn names_pair_secret(label: &str) -> bool {
     let words = Words::of(label);
     words.has("secret") && suggests_serving(label) && !words.has_one_of("ca namespace dir path")
 }
+
+/// Whether a flag or variable gives the namespace of a server's own Secret, and of no other.
+pub fn names_secrets_namespace(label: &str) -> bool {
+    let words = Words::of(label);
+    words.has_phrase("secret-namespace")
+        && words.has_only(&[NEUTRAL, "secret namespace ca dynamic"], &Words::default())
+}

@@ -3,11 +3,12 @@
 use super::words::{Vocabulary, Words};
 use crate::k8s::Kind;
 
-/// Whether an annotation is a note for people, on which no controller acts.
+/// Whether an annotation is a note for people, on which no controller acts. Kubernetes has
+/// controllers give their keys a domain.
 pub fn says_description(annotation: &str) -> bool {
     let words = Words::of(annotation.rsplit('/').next().unwrap_or(annotation));
     words.has_one_of("description created owner team contact note version")
-        || words.has_phrase("self-signed")
+        || !(annotation.contains(['/', '.']) || says_copy(annotation))
 }
 
 /// Whether a kind is one that terminates TLS for clients outside the cluster.

@@ -7,15 +7,17 @@ use crate::config::{self, Existing};
 use crate::diagnostic::{Attempt, Remedy};
 use crate::k8s::{Consumer, Object};
 use crate::plan::overlay_paths::OverlayPath;
-use crate::plan::repair::{self, reissue};
+use crate::plan::repair::{self, markers, reissue};
 use crate::plan::steps::{bootstrap, metadata, scope};
 use crate::plan::{displaced, extra, migrate, provider};
-use crate::topology::{Maker, Server, Topology};
+use crate::topology::{Maker, Marked, Server, Topology};
 
 pub enum Task<'t, 'a> {
     Group(Vec<&'t Server<'a>>),
     /// An entry of `certificates`.
     Extra(extra::Wanted<'a>),
+    /// A Certificate or a ServiceMonitor in which a scaffold's markers are left.
+    Marked(Marked<'a>),
     /// A consumer with a webhook that `scope` names.
     Scope(&'t Consumer<'a>),
     /// The objects of an earlier run, which get the user's labels.
@@ -38,9 +40,11 @@ impl<'t, 'a> Task<'t, 'a> {
         let displaced = Some(topology.install.displaced()).filter(|all| !all.is_empty());
         let is_skipped = |server: &&Server| server.endpoint.given().skip;
         let groups = topology.groups().filter(|servers| !servers.iter().any(is_skipped));
+        let marked = (topology.config.existing != Existing::Leave).then(|| topology.marked());
         let stamped = Some(metadata::to_stamp(topology)).filter(|all| !all.is_empty());
         (groups.map(Self::Group))
             .chain(extras.into_iter().map(Self::Extra))
+            .chain(marked.into_iter().flatten().map(Self::Marked))
             .chain(scope::consumers(topology).map(Self::Scope))
             .chain(stamped.map(Self::Stamp))
             .chain(displaced.map(Self::Displaced))
@@ -72,6 +76,7 @@ impl<'t, 'a> Task<'t, 'a> {
             Self::Extra(wanted) => {
                 Report::new(wanted.workload.id(), format!("certificate {}", wanted.entry.name))
             }
+            Self::Marked(marked) => Report::new(marked.object.id, marked.object.to_string()),
             Self::Scope(consumer) => Report::new(consumer.object.id, consumer.object.to_string()),
             Self::OverlayPath(path) => Report::new(path.object, path.place.clone()),
             Self::Displaced(objects) => Report::new(objects[0].id, objects[0].to_string()),
@@ -83,6 +88,7 @@ impl<'t, 'a> Task<'t, 'a> {
         match self {
             Self::Group(servers) => wire(wiring, servers),
             Self::Extra(wanted) => extra::issue(wiring, wanted),
+            Self::Marked(marked) => markers::fill(wiring, marked),
             Self::Stamp(objects) => {
                 metadata::stamp_earlier(wiring, objects);
                 Ok(())

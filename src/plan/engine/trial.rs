@@ -15,7 +15,7 @@ use crate::k8s::{Id, Kind};
 use crate::topology::Topology;
 
 /// How many hints are joined into one, at most.
-const MAX_TRIALS: usize = 4;
+const MAX_TRIALS: usize = 5;
 
 /// Plans again with the hints in `reports` pasted in, and revises those that do not work.
 pub fn revise_hints(topology: &Topology, environment: &Environment, reports: &mut [Report]) {
@@ -58,7 +58,7 @@ fn with_hints(topology: &Topology, hints: &BTreeMap<Id, Hint>) -> Config {
         hint.keys.iter().for_each(|(key, _)| key.write(settings));
         fill_blanks(settings);
     };
-    hints.values().for_each(&mut paste);
+    hints.values().flat_map(Hint::entries).for_each(&mut paste);
     for group in topology.groups() {
         let mut ids = group.iter().filter_map(|server| Some(server.endpoint.service?.id));
         if !ids.any(|id| hints.contains_key(&id)) {
@@ -106,13 +106,11 @@ fn join(hint: &Hint, next: Hint) -> Option<Hint> {
     let ignores = |hint: &Hint| {
         hint.has(|key| matches!(key, Key::Ignore(all) if all.iter().any(is_workload)))
     };
-    let is_sound = next.service == hint.service
-        && (ignores(hint) || !ignores(&next))
-        && !next.has(|key| *key == Key::Skip);
-    let mut joined =
-        next.keys.into_iter().fold(hint.clone(), |all, (key, comment)| all.with(key, comment));
-    if next.condition != hint.condition {
+    let is_sound = (ignores(hint) || !ignores(&next)) && !next.has(|key| *key == Key::Skip);
+    let mut joined = hint.clone().merged(&next);
+    let adds = joined != *hint;
+    if !hint.condition.contains(&next.condition) {
         joined.condition += &format!("; and {}", next.condition);
     }
-    (is_sound && joined.keys != hint.keys).then_some(joined)
+    (is_sound && adds).then_some(joined)
 }

@@ -5,6 +5,7 @@ mod group;
 mod harden;
 mod injection;
 mod issuer;
+pub mod markers;
 pub mod reissue;
 mod workload;
 
