@@ -37,7 +37,7 @@ pub fn all(text: &str) -> impl Iterator<Item = Address<'_>> {
     })
 }
 
-/// The port that a configuration file gives on the line below a host. `after` is what follows that.
+/// The port that a configuration file gives on the line below a host. `after` follows the host.
 fn port_below(after: &str) -> Option<i64> {
     let line =
         after.trim_start_matches(['"', '\'', ',', ' ']).strip_prefix('\n')?.lines().next()?;

@@ -21,7 +21,7 @@ const INJECTABLES: [(Kind, &str); 4] = [
     (Kind::ApiService, "apiServices"),
 ];
 
-/// Where a consumer asks cainjector to take its CA from. Two of them are in a namespace.
+/// Where a consumer asks cainjector to take its CA from. Each text is that source's namespace.
 #[derive(Clone, Copy)]
 pub enum Source<'s> {
     Certificate(&'s str),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use time::OffsetDateTime;
 
-use super::admitted::ObjectsByGroup;
+use super::resources::ObjectsByGroup;
 use super::target::Target;
 use crate::evidence::Facts;
 use crate::k8s::{Certificate, Consumer, Install};

@@ -11,6 +11,7 @@ mod manual;
 mod policies;
 mod registry;
 mod replication;
+mod resources;
 mod rule;
 mod run;
 mod scaling;

@@ -33,7 +33,7 @@ fn beta(_: &Context, consumer: &Consumer) -> Option<Finding> {
                 "the API server will refuse {object}: Kubernetes 1.22 removed {}",
                 object.api_version()
             ),
-            "convert it to v1",
+            "convert it to v1; a chart may need `--api-versions` to choose that",
         )
     })
 }

@@ -41,16 +41,14 @@ pub(super) fn check(cx: &Context) -> Vec<Finding> {
             "{object} may register a webhook or an API at run time, and its TLS was not examined"
         );
         let remedy = "add what it registers to the input, from `kubectl get -o yaml`";
-        Some(RULE.finding(
-            sign(cx, workload, accounts.contains(&cx.facts.rbac.account(workload)))?,
-            message,
-            remedy,
-        ))
+        let shares_rights = accounts.contains(&cx.facts.rbac.account(workload));
+        Some(RULE.finding(sign(cx, workload, shares_rights)?, message, remedy))
     };
     others.filter_map(finding).collect()
 }
 
-/// What shows that `workload` registers a consumer. `shares_rights` says that its rights do not.
+/// What shows that `workload` registers a consumer. Its role is no such sign if it
+/// `shares_rights` with a known server.
 fn sign(cx: &Context, workload: Workload, shares_rights: bool) -> Option<Place> {
     let requests = REGISTRATIONS.map(|kind| Request::consumer(kind, ""));
     let answers = requests.map(|request| cx.facts.rbac.allows(workload, &["create"], request));

@@ -11,9 +11,9 @@ pub static RULE: Rule = Rule {
     summary: "An issuer cannot sign a serving certificate.",
     explanation: "\
 A CA issuer's Secret holds a certificate that is no CA, lacks `tls.crt` or `tls.key`, or
-comes from a Certificate without `isCA`. Or the chain is a circle, as when a leaf is written to the
-Secret that its own issuer signs from. The issuer is never Ready, and the pod waits for
-its Secret.
+comes from a Certificate without `isCA`. Or the chain is a circle, as when a leaf is
+written to the Secret that its own issuer signs from. The issuer is never Ready, and the
+pod waits for its Secret.
 
 A public ACME server signs no `.svc` name. One inside the cluster is not judged.
 

@@ -32,7 +32,6 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> impl Iterator<Item = Interceptor<'
     let webhook = move |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let entry = call.admission()?;
         let mut interceptions = cx.topology.interceptions(entry.node, server);
-
         for request in interceptions.iter_mut().filter(|it| is_open(entry, it.namespace)) {
             request.answer = Answer::Unknown;
         }

@@ -40,7 +40,9 @@ pub fn containers<'a>(
         let lead = format!("name it, which is one of {}", Vec::from_iter(names).join(", "));
         let has_room_for_pair =
             |it: &Container| it.mounts().any(|it| lexicon::suggests_serving(&it.path));
-        let likeliest = all().find(has_room_for_pair).or(all().next()).map_or("", Container::name);
+        let likeliest =
+            all().find(has_room_for_pair).or(all().find(|it| !it.settings().is_empty()));
+        let likeliest = likeliest.or(all().next()).map_or("", Container::name);
         let hint = Hint::new(service.qualified_name(), &lead, [Key::Container(likeliest.into())]);
         Obstacle::new(reason, hint)
     };
@@ -50,7 +52,7 @@ pub fn containers<'a>(
             .collect(),
         None => (all().filter(|container| container.declared_port(target).is_some()))
             .map(|container| match true_listener(container, target) {
-                Some(other) => because(other, "is the only one with TLS settings, and the one that declares the port listens elsewhere"),
+                Some(other) => because(other, "alone has TLS settings; a sidecar lists its port"),
                 None => because(container, "declares the Service's target port"),
             })
             .collect(),

@@ -8,6 +8,7 @@ use super::ports;
 use crate::diagnostic::Evidence;
 use crate::evidence::effects::Effect;
 use crate::evidence::{Facts, lexicon};
+use crate::k8s::Answer;
 use crate::k8s::permissions::Request;
 use crate::k8s::secret::{self, Part};
 
@@ -47,9 +48,10 @@ pub fn all<'a>(
     let readable = found.into_iter().filter_map(|(name, evidence)| {
         let request = Request::secret(namespace, name);
         let grant = permissions.grant(&["get", "list"], request)?;
-        let is_shown =
-            !permissions.may_write(request) && has_issued_keys(facts, candidates, namespace, name);
-        Some(Fetched { name, is_shown, evidence: vec![evidence, Evidence::grant(grant)] })
+        let has_keys = has_issued_keys(facts, candidates, namespace, name);
+        let is_shown = has_keys == Answer::Yes && !permissions.may_write(request);
+        let evidence = vec![evidence, Evidence::grant(grant)];
+        (has_keys != Answer::No).then_some(Fetched { name, is_shown, evidence })
     });
     readable.collect()
 }
@@ -75,10 +77,10 @@ fn trusted<'a>(facts: &Facts<'a>, endpoint: &Endpoint<'a>) -> Vec<(&'a str, Evid
 }
 
 /// A server that reads other keys through the API cannot be given them with `items`.
-fn has_issued_keys(facts: &Facts, candidates: &Candidates, namespace: &str, name: &str) -> bool {
+fn has_issued_keys(facts: &Facts, candidates: &Candidates, namespace: &str, name: &str) -> Answer {
     let is_issued = |key: &str| Part::of_issued_key(key).is_some();
     if let Some(inline) = facts.install.secret(namespace, name) {
-        return secret::keys(inline).all(is_issued);
+        return secret::keys(inline).all(is_issued).into();
     }
     let writes_them = |effect: &Effect| match effect {
         // A server that cannot publish a CA has no use for that key.
@@ -87,6 +89,7 @@ fn has_issued_keys(facts: &Facts, candidates: &Candidates, namespace: &str, name
         }
         _ => false,
     };
-    !facts.issuance.writers(namespace, name).is_empty()
-        || candidates.naming(namespace, name).iter().any(|job| job.effects().any(writes_them))
+    let is_written = !facts.issuance.writers(namespace, name).is_empty()
+        || candidates.naming(namespace, name).iter().any(|job| job.effects().any(writes_them));
+    if is_written { Answer::Yes } else { Answer::Unknown }
 }

@@ -5,7 +5,6 @@
 use super::backend;
 use super::maker::Maker;
 use super::server::Server;
-
 use crate::diagnostic::Evidence;
 use crate::k8s::Container;
 use crate::path::{clean_path, parent_dir};

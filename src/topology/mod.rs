@@ -36,6 +36,7 @@ pub use injection::Injection;
 pub use leads::Lead;
 pub use maker::Maker;
 pub use markers::Marked;
+pub use opaque::doubts_about_init;
 pub use pair::{Certainty, File};
 pub use peers::Peers;
 pub use purpose::{Purpose, Reach};

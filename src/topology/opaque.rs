@@ -1,7 +1,7 @@
 //! What speaks against an unknown program doing nothing but make one server's certificate.
 
 use super::endpoint::Endpoint;
-use super::server::Server;
+
 use crate::diagnostic::Evidence;
 use crate::evidence::lexicon::{self, Words};
 use crate::evidence::{Facts, text};
@@ -88,37 +88,43 @@ pub fn further_rights(facts: &Facts, workload: Workload) -> Vec<Evidence> {
     further.map(Evidence::grant).chain(absent).collect()
 }
 
-impl<'a> Server<'a> {
-    /// What speaks against `init`, one unknown program, only making its pair and publishing the CA.
-    pub fn doubts_about(&self, facts: &Facts<'a>, init: Container<'a>) -> Vec<Evidence> {
-        let (endpoint, workload) = (&self.endpoint, init.workload);
-        let (names, permissions) =
-            (server_names(facts, endpoint), facts.rbac.permissions(workload));
-        let is_told = |container: Container<'a>, names: &[&str]| {
-            let mut words =
-                text::arguments(container).into_iter().flat_map(|it| text::tokens(it.text));
-            words.any(|word| {
-                names.contains(&word.split('.').next().unwrap_or(word)) || names.contains(&word)
-            })
-        };
-        let consumers = names.iter().copied().filter(|name| *name != endpoint.name);
-        let consumers: Vec<_> = consumers.collect();
-        let mut found = doubts(init, endpoint, &[], &names);
-        let facts_against = [
-            (!is_told(init, &names), "nothing that it is given names the server"),
-            (init.imports(Kind::Secret).next().is_some(), "it reads a Secret"),
-            (facts.rbac.has_unseen_rights(workload), "its rights are not all in the input"),
-            (permissions.intends_to_register(&["create"]), "it may register more than a CA"),
-            // They share an account, so its rights do not show which of the two publishes the CA.
-            (
-                endpoint.backend().is_some_and(|server| is_told(server, &consumers)),
-                "the server is given the name of its consumer too",
-            ),
-        ];
-        found.extend(facts_against.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
-        let found = found.into_iter().map(|fact| Evidence::at(workload.object, init.node, fact));
-        found.chain(further_rights(facts, workload)).collect()
-    }
+/// What speaks against `init`, one unknown program, only making the pair of `endpoint`'s server and
+/// publishing its CA.
+pub fn doubts_about_init<'a>(
+    facts: &Facts<'a>,
+    endpoint: &Endpoint<'a>,
+    init: Container<'a>,
+) -> Vec<Evidence> {
+    let workload = init.workload;
+    let (names, permissions) = (server_names(facts, endpoint), facts.rbac.permissions(workload));
+    let is_told = |container: Container<'a>, names: &[&str]| {
+        let mut words = text::arguments(container).into_iter().flat_map(|it| text::tokens(it.text));
+        words.any(|word| {
+            names.contains(&word.split('.').next().unwrap_or(word)) || names.contains(&word)
+        })
+    };
+    let consumers = names.iter().copied().filter(|name| *name != endpoint.name);
+    let consumers: Vec<_> = consumers.collect();
+    // `consumers` lacks one that is called after the namespace, which only a setting's name can show.
+    let is_told_consumer = |server: Container<'a>| {
+        is_told(server, &consumers)
+            || server.settings().iter().any(|it| lexicon::names_webhook_configuration(&it.name))
+    };
+    let mut found = doubts(init, endpoint, &[], &names);
+    let facts_against = [
+        (!is_told(init, &names), "nothing that it is given names the server"),
+        (init.imports(Kind::Secret).next().is_some(), "it reads a Secret"),
+        (facts.rbac.has_unseen_rights(workload), "its rights are not all in the input"),
+        (permissions.intends_to_register(&["create"]), "it may register more than a CA"),
+        // They share an account, so its rights do not show which of the two publishes the CA.
+        (
+            endpoint.backend().is_some_and(is_told_consumer),
+            "the server is given the name of its consumer too",
+        ),
+    ];
+    found.extend(facts_against.iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+    let found = found.into_iter().map(|fact| Evidence::at(workload.object, init.node, fact));
+    found.chain(further_rights(facts, workload)).collect()
 }
 
 /// Whether a rule allows a write that looking after a certificate does not need.

@@ -63,7 +63,7 @@ fn with_no_declared_port_the_container_that_is_no_sidecar_serves() {
         &install
             .swap("      containers:\n", "      containers:\n      - {name: twin, image: twin}\n"),
         "",
-        &["container: NAME"],
+        &["container: server"],
     );
 }
 

@@ -20,6 +20,7 @@ mod input;
 mod install;
 mod lifetime;
 mod locating;
+mod near_misses;
 mod offline;
 mod ordering;
 mod overlay_paths;

@@ -104,7 +104,7 @@ fn a_companion_that_fills_the_secret_counts() {
     declined(
         &install.swap("example.com/tools", "example.com/shop/operator"),
         "",
-        &["Deployment shop/operator has the rights to manage"],
+        &["Deployment shop/operator may look after its certificate"],
     );
     // Another publisher's operator is only a neighbour.
     wired(&install, "");

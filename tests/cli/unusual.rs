@@ -79,7 +79,7 @@ fn a_secret_may_be_read_through_the_api() {
         (&run.leaf()["secretName"], &run.pod()["volumes"]),
         (&json!("hook-cert"), &json!(null))
     );
-    declined(&install(issued, "get, update"), "", &["real CA bundle"]);
+    declined(&install(issued, "get, update"), "", &["secretAccess: api"]);
     declined(&install(["crt.pem", "key.pem", "ca.pem"], "get"), "", &["real CA bundle"]);
 }
 

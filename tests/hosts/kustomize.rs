@@ -62,6 +62,16 @@ fn a_kubebuilder_project_needs_no_replacements() {
 }
 
 #[test]
+fn the_markers_of_a_metrics_certificate_and_its_monitor_are_filled_in() {
+    let objects = Sandbox::new().built("examples/kubebuilder/config/metrics");
+    let host = "orchard-metrics.orchard-system.svc";
+    assert!(dns_names(&objects).contains(host));
+    let monitor = only(of_kind(&objects, &["ServiceMonitor"]), "monitors");
+    assert_eq!(monitor["spec"]["endpoints"][0]["tlsConfig"]["serverName"], host);
+    assert_eq!(wired_services(&objects), ["orchard-system/orchard-webhook-service"]);
+}
+
+#[test]
 fn an_outer_run_repairs_an_inner_one_after_a_rename() {
     for [example, _, service] in RENAMABLE {
         let sandbox = layered(example, json!({}), json!({}));

@@ -16,6 +16,7 @@ mod flux;
 mod fn_run;
 mod guards;
 mod helm;
+mod hints;
 mod kpt;
 mod kustomize;
 mod offline;

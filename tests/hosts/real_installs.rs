@@ -12,7 +12,7 @@ use crate::sandbox::{Sandbox, folders};
 use crate::wiring::*;
 use crate::workspace::documents;
 
-fn data() -> PathBuf {
+pub fn data() -> PathBuf {
     std::env::var_os("CERTWIRE_DATA").expect("CERTWIRE_DATA names the real installs' folder").into()
 }
 

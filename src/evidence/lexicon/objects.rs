@@ -3,8 +3,8 @@
 use super::words::{Vocabulary, Words};
 use crate::k8s::Kind;
 
-/// Whether an annotation is a note for people, on which no controller acts. Kubernetes has
-/// controllers give their keys a domain.
+/// Whether an annotation is a note for people, on which no controller acts. By Kubernetes'
+/// convention, a key without a domain is the user's own.
 pub fn says_description(annotation: &str) -> bool {
     let words = Words::of(annotation.rsplit('/').next().unwrap_or(annotation));
     words.has_one_of("description created owner team contact note version")

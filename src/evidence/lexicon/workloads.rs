@@ -60,6 +60,14 @@ pub fn says_webhook(name: &str) -> bool {
     Words::of(name).has("webhook")
 }
 
+/// Whether a flag or variable gives the name of a webhook configuration.
+pub fn names_webhook_configuration(label: &str) -> bool {
+    let words = Words::of(label);
+    words.has("webhook")
+        && words.has_one_of("config configuration")
+        && !words.has_one_of("file path dir")
+}
+
 /// Whether a label or a flag is about electing one replica.
 pub fn says_leader(name: &str) -> bool {
     Words::of(name).has_one_of("leader active")

@@ -5,7 +5,7 @@ use crate::change::{Permit, Refusal};
 use crate::diagnostic::{Attempt, Conclusion, Evidence, Key, Obstacle};
 use crate::evidence::effects::{self, Awaited, Effect, Step};
 use crate::k8s::{Answer, Container, secret};
-use crate::topology::{Role, Server, SettingChange, Switch, Topology};
+use crate::topology::{Role, Server, SettingChange, Switch, Topology, doubts_about_init};
 
 /// Permits for the Jobs and deployers of `group`, or a hint with which the user vouches for them.
 pub fn bootstraps<'a>(topology: &Topology<'a>, group: &[&Server<'a>]) -> Attempt<Vec<Permit<'a>>> {
@@ -58,7 +58,7 @@ pub fn init_container<'a>(
     let is_opaque = matches!(&steps[..], [only] if only.effect == Effect::Opaque);
     let (harmless, others): (Vec<_>, Vec<_>) = steps.into_iter().partition(is_harmless);
     let doubts = match is_opaque {
-        true => server.doubts_about(&topology.facts, init),
+        true => doubts_about_init(&topology.facts, &server.endpoint, init),
         false => others.into_iter().map(|step| step.evidence).collect(),
     };
     let shared = server.pair.mount.as_ref().map(|mount| mount.volume_index);

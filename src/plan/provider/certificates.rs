@@ -61,13 +61,12 @@ pub fn issue(wiring: &mut Wiring, leaves: &[Leaf], issuer: Option<&IssuerRef>) -
     Ok(Trust::InjectFrom(format!("{}/{}", first.namespace, ca.as_ref().unwrap_or(&first.name))))
 }
 
-/// Issues the `furtherSecrets` of the recipe of `leaf`, with the lifetime and issuer in its `spec`.
+/// Issues a Certificate for each of the recipe's `furtherSecrets`, modelled on the `spec` of `leaf`.
 fn issue_further(wiring: &mut Wiring, leaf: &Leaf, spec: &Node) -> Attempt {
-    let server = leaf.servers[0];
+    let Some(server) = leaf.servers.first() else { return Ok(()) };
     for further in server.further_secrets() {
         let (mut spec, secret) = (spec.clone(), further.name.as_str());
         let names: Vec<_> = further.dns_names.iter().map(|it| leaf::fill(it, server)).collect();
-
         spec.set("commonName", common_name(secret, MARK));
         spec.set("dnsNames", node!(names));
         spec.set("secretName", secret);

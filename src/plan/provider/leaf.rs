@@ -116,8 +116,9 @@ impl<'a> Leaf<'_, 'a> {
     /// The ports that present it, if a container presents another of `leaves` for the same Service.
     /// Under one CA, nothing else would tell a later run which is which.
     pub fn service_ports(&self, leaves: &[Leaf]) -> Option<String> {
+        let own = self.servers.first()?;
         let is_sibling = |other: &Leaf| {
-            other.secret != self.secret && ports::are_alike(self.servers[0], other.servers[0])
+            other.secret != self.secret && other.servers.iter().any(|it| ports::are_alike(own, it))
         };
         let ports = self.servers.iter().map(|server| server.endpoint.port.to_string());
         let ports: Vec<_> = IndexSet::<String>::from_iter(ports).into_iter().collect();

@@ -35,7 +35,6 @@ pub fn check(
             .map_err(|obstacle| obstacle.citing(server.made_by.evidence()))?;
         product::has_needs(wiring, server, servers)?;
     }
-
     ports::check(wiring.topology, servers)?;
     // A server that shares its pair or its pod with a called one needs no consumer of its own.
     let is_covered = |server: &Server| {

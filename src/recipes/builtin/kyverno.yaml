@@ -27,7 +27,7 @@ match:
 - {image: kyverno, flags: [tlsSecretName]}
 - {image: cleanup-controller, flags: [tlsSecretName, caSecretName]}
 programs: [kyverno, cleanup-controller]
-readAt: 1.19.0
+readAt: 1.18.2
 servicePort: 443
 secretFlag: tlsSecretName
 caSecretFlag: caSecretName

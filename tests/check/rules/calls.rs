@@ -47,6 +47,10 @@ fn pods_with(install: Install, field: &str, entry: &str) -> Install {
     }
 }
 
+fn stopped() -> Install {
+    sound().with("spec:\n  selector:\n", "spec:\n  replicas: 0\n  selector:\n")
+}
+
 pub(super) fn rules() -> Vec<Rule> {
     vec![dangling_service(), stray_endpoint(), disabled_server(), strict_mesh_port()]
 }
@@ -73,6 +77,20 @@ fn dangling_service() -> Rule {
         "dangling-service",
         [
             error("no such port", sound().with("name: desk}", "name: desk, port: 8443}")),
+            error("no replicas", stopped()),
+            info(
+                "no replicas, and it fails open",
+                stopped().after("sideEffects:", "failurePolicy: Ignore"),
+            ),
+            fine(
+                "an autoscaler starts it",
+                stopped().object(
+                    "keda.sh/v1alpha1",
+                    "ScaledObject",
+                    "desk",
+                    "spec: {scaleTargetRef: {name: front-desk}}",
+                ),
+            ),
             error("no such target", targeting("https")),
             error("no such pod", sound().with(SELECTOR, "selector: {role: dsek}")),
             info(

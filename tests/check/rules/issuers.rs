@@ -18,6 +18,10 @@ fn cluster_wide(install: Install) -> Install {
         .with("issuerRef: {name: signer}", "issuerRef: {name: signer, kind: ClusterIssuer}")
 }
 
+fn under_acme(host: &str) -> Install {
+    sound().with("ca: {secretName: authority-pair}", &format!("acme: {{server: 'https://{host}'}}"))
+}
+
 pub(super) fn rules() -> Vec<Rule> {
     let ca = Ca::new(900);
     let signing_from = |secret| {
@@ -31,6 +35,8 @@ pub(super) fn rules() -> Vec<Rule> {
             "unusable-issuer",
             [
                 error("a Certificate without isCA", sound().with("  isCA: true\n", "")),
+                error("a public ACME server", under_acme("acme.example.org")),
+                fine("an ACME server in the cluster", under_acme("acme.certs.svc:8443")),
                 error("an inline leaf", signed_by(&ca.server(HOST, 400))),
                 error(
                     "other names for the keys",
@@ -109,6 +115,10 @@ pub(super) fn rules() -> Vec<Rule> {
                     sound().with("cert-manager.io/v1", "cert-manager.io/v1beta1"),
                 ),
                 error("one that no webhook uses", other("cert-manager.io/v1alpha3")),
+                error(
+                    "a webhook configuration",
+                    sound().with("k8s.io/v1\nkind: Val", "k8s.io/v1beta1\nkind: Val"),
+                ),
                 error("the old group", other("certmanager.k8s.io/v1alpha1")),
                 fine("a subproject's group", other("trust.cert-manager.io/v1alpha1")),
                 fine("another project's", other("example.org/v1alpha2")),

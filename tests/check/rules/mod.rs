@@ -5,6 +5,8 @@ mod calls;
 mod certificates;
 mod delivery;
 mod issuers;
+mod order;
+mod running;
 mod scope;
 mod trust;
 mod workloads;
@@ -126,6 +128,16 @@ fn rules_on_certificates() {
 }
 
 #[test]
+fn rules_on_install_order() {
+    verify(order::rules());
+}
+
+#[test]
+fn rules_on_running_servers() {
+    verify(running::rules());
+}
+
+#[test]
 fn rules_on_scope() {
     verify(scope::rules());
 }
@@ -155,6 +167,8 @@ fn every_rule_has_a_fault_and_a_near_miss() {
         certificates::rules,
         delivery::rules,
         issuers::rules,
+        order::rules,
+        running::rules,
         scope::rules,
         trust::rules,
         workloads::rules,

@@ -124,6 +124,9 @@ pub(super) fn rules() -> Vec<Rule> {
                 warning("system pods", core("pods", &[])).fixed_with(scope()),
                 error("leases", leases(&[])).fixed_with(scope()),
                 error("nodes", core("nodes", &[])),
+warning("endpoints", core("endpoints", &[])).fixed_with(scope()),
+warning("CRDs", over(sound(), "apiextensions.k8s.io", "customresourcedefinitions", &[])),
+fine("CRDs, failing open", over(sound(), "apiextensions.k8s.io", "customresourcedefinitions", &[IGNORE])),
                 warning("a long wait for pods", core("pods", &[IGNORE, "timeoutSeconds: 16"]))
                     .fixed_with(scope()),
                 warning("the default wait for leases", leases(&[IGNORE])).fixed_with(scope()),

@@ -38,6 +38,16 @@ fn from_inline(annotations: &str, fields: &str) -> Install {
     install.object("v1", "Secret", "trust", fields).annotating("trust", annotations)
 }
 
+/// The server also mounts a pair for its metrics Service, whose name was never filled in.
+fn with_metrics() -> Install {
+    let certificate = "spec: {secretName: stats, issuerRef: {name: root}, \
+        dnsNames: [SERVICE_NAME.SERVICE_NAMESPACE.svc]}";
+    (sound().after("- {name: pair, mountPath", "- {name: stats, mountPath: /stats}"))
+        .with("volumes:\n", "volumes:\n      - {name: stats, secret: {secretName: stats}}\n")
+        .object("v1", "Service", "stats", "spec: {selector: {role: desk}, ports: [{port: 9090}]}")
+        .object("cert-manager.io/v1", "Certificate", "stats", certificate)
+}
+
 pub(super) fn rules() -> Vec<Rule> {
     let bundle = format!("caBundle: {}", base64(&Ca::new(900).pem()));
     let stranger = "spec: {secretName: other-pair, dnsNames: [a.org], issuerRef: {name: root}}";
@@ -139,6 +149,14 @@ pub(super) fn rules() -> Vec<Rule> {
                 error("a var", injecting("$(NAMESPACE)/$(NAME)")).fixed(),
                 error("a marker", sound().with(HOST, "SERVICE_NAME.SERVICE_NAMESPACE.svc")).fixed(),
                 error("the scaffold's Service", scaffold).fixed(),
+                warning("a marker for metrics", with_metrics()).fixed(),
+                warning(
+                    "a marker that no Service fits",
+                    with_metrics().with(
+                        "name: stats, namespace: library}\nspec: {selector: {role: desk}",
+                        "name: stats, namespace: library}\nspec: {selector: {role: other}",
+                    ),
+                ),
                 info(
                     "a CRD with one version",
                     one_version(conversion().with("library/serving", "$(A)/$(B)")),
