@@ -129,8 +129,8 @@ pub struct Recipe {
     /// The vendor's own cert-manager overlays.
     #[serde(default)]
     pub overlay_paths: Vec<OverlayPath>,
-    /// The values, each as `key=value`, with which the vendor's chart moves it to cert-manager. A
-    /// warning names them if it is left.
+    /// For a product that only its chart can move to cert-manager: those values, each as
+/// `key=value`. The warning for a stream names them.
     #[serde(default)]
     pub chart_values: Vec<String>,
     /// What whoever applies the result must know. It is shown as a warning.

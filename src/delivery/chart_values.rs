@@ -66,20 +66,25 @@ fn choose(
     }
     let found = search::find(site, &goal.readiness, release)?;
     let breaches = found.after.snapshot.breaches(&goal.readiness.snapshot);
-    // Argo CD has no post-renderer that would do better, so there only a grave breach rules them out.
-    let has_other_way = site.helm_release().is_some();
+    // Where no post-renderer would do better, as under Argo CD, only a grave breach rules them out.
+    let is_flux = site.helm_release().is_some();
+    let has_other_way = is_flux && !goal.readiness.needs_chart;
     if let Some(breach) = breaches.iter().find(|breach| breach.is_grave || has_other_way) {
         return Err(format!("with {}, {}", search::list(&found.values), breach.text));
     }
     // A CA beside a HelmRelease is applied by the release's parent.
-    let parent = site.parent.filter(|_| found.issuer.is_some() && has_other_way);
+    let parent = site.parent.filter(|_| found.issuer.is_some() && is_flux);
     let prerequisites = Prerequisites::of(site.surroundings, parent.unwrap_or(site.unit));
     let mut prerequisites = prerequisites.map_err(|it| it.reason)?;
     if parent.is_some() {
         prerequisites.add_namespace(site);
     }
-    let warnings = breaches.into_iter().map(|breach| Notice::warning(None, breach.text));
-    Ok((found, warnings.collect(), prerequisites))
+    let texts = breaches
+        .into_iter()
+        .map(|breach| breach.text)
+        .chain(found.after.tolerated(&goal.readiness));
+    let warnings = texts.map(|text| Notice::warning(None, text)).collect();
+    Ok((found, warnings, prerequisites))
 }
 
 /// Sets the values in an umbrella chart's own file. Returns that file too.

@@ -16,8 +16,10 @@ use crate::topology::{Server, Topology};
 pub struct Readiness {
     /// The Services of called servers that have no Certificate and issuer in the build.
     unwired: BTreeSet<String>,
-    /// Warnings and errors, each with whether a render fixes it.
-    findings: BTreeSet<(String, bool)>,
+    /// Warnings and errors.
+    findings: BTreeSet<Found>,
+    /// A recipe says that only its chart can move one of the servers.
+    pub needs_chart: bool,
     /// What makes or holds the old certificates.
     machinery: BTreeSet<String>,
     /// The number of changes that a render would make.
@@ -27,6 +29,13 @@ pub struct Readiness {
     /// All workloads and CRDs. A value that adds one installs something, such as cert-manager.
     installed: BTreeSet<String>,
     pub snapshot: Snapshot,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Found {
+    text: String,
+    is_error: bool,
+    is_fixed_by_render: bool,
 }
 
 impl Readiness {
@@ -65,12 +74,16 @@ impl Readiness {
             all().filter(is_workload).chain(install.all(Kind::CustomResourceDefinition));
         let unwired = called().filter(|server| !is_wired(server));
         let found = findings.iter().filter(|finding| finding.severity > Severity::Info);
-        let describe = |Finding { rule, subject, fixed_by_render, .. }: &Finding| {
-            (format!("{} in {}", rule.name, install[*subject].resource()), *fixed_by_render)
+        let describe = |Finding { rule, subject, severity, fixed_by_render, .. }: &Finding| Found {
+            text: format!("`check` finds {} in {}", rule.name, install[*subject].resource()),
+            is_error: *severity == Severity::Error,
+            is_fixed_by_render: *fixed_by_render,
         };
+        let mut recipes = called().filter_map(|server| server.endpoint.recipe);
         Self {
             unwired: unwired.map(|server| server.endpoint.qualified_name()).collect(),
             findings: found.map(describe).collect(),
+            needs_chart: recipes.any(|recipe| !recipe.chart_values.is_empty()),
             pending: plan.edits.len() + plan.removals.len() + plan.additions.len(),
             essential: essential.chain(calls(topology)).collect(),
             installed: installed.map(Object::resource).collect(),
@@ -89,15 +102,26 @@ impl Readiness {
             return Err(format!("it installs {added}"));
         }
         let unwired = |name| format!("Service {name} gets no Certificate with an issuer");
-        let found = self.findings.iter().filter(|(finding, is_fixed)| {
-            *is_fixed || !before.findings.contains(&(finding.clone(), false))
+        let found = self.findings.iter().filter(|it| {
+            it.is_fixed_by_render || !(before.findings.contains(it) || before.tolerates(it))
         });
         let stays = &(&before.machinery & &self.installed) | &self.machinery;
         let mut faults: Vec<_> = self.unwired.iter().map(unwired).collect();
-        faults.extend(found.map(|(finding, _)| format!("`check` finds {finding}")));
+        faults.extend(found.map(|it| it.text.clone()));
         faults.extend(stays.iter().map(|object| format!("{object} stays")));
         faults.extend(self.unsettled());
         Ok(faults)
+    }
+
+    /// The new warnings of `check` that are no [`faults`](Self::faults).
+    pub fn tolerated(&self, before: &Self) -> Vec<String> {
+        let new = self.findings.difference(&before.findings);
+        new.filter(|it| before.tolerates(it)).map(|it| it.text.clone()).collect()
+    }
+
+    /// Where the chart's way is the only one, a warning is better than a pair that nothing renews.
+    fn tolerates(&self, finding: &Found) -> bool {
+        self.needs_chart && !finding.is_error
     }
 
     /// The fault, if a render would change the build.

@@ -91,3 +91,21 @@ fn values_files_and_target_paths_count() {
     harbour(&workspace, &(files + from));
     assert!(!graph().contains("certgen"));
 }
+
+#[test]
+fn values_that_bring_a_warning_are_taken_only_where_a_recipe_knows_no_other_way() {
+    let workspace = releases();
+    workspace.tool("cp", &["-R", "../vendor/harbour", "charts"]);
+    workspace.replace("charts/harbour/templates/certificate.yaml", "  renewBefore: 87600h\n", "");
+    harbour(&workspace, &local("charts/harbour", ""));
+    let warning = "`check` finds leaf-outlives-ca";
+    let run = workspace.certwire("render --diff --build .").says(&["not by the chart's values", warning]);
+    assert!(!run.stdout.contains("certManager"), "{}", run.stdout);
+
+    workspace.write(
+        "certwire.yaml",
+        "apiVersion: certwire.dev/v1alpha1\nkind: Certwire\nmetadata: {name: certs}\nspec:\n  recipes:\n  \
+         - {name: Harbour, match: [{image: harbour/webhook}], chartValues: [webhook.certManager.enabled=true]}\n",
+    );
+    workspace.render().says(&[SWITCHED, &format!("warning: {warning}")]);
+}

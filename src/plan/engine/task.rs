@@ -67,7 +67,10 @@ impl<'t, 'a> Task<'t, 'a> {
                 let mut recipes = servers.iter().filter_map(|server| server.endpoint.recipe);
                 report.alternative = recipes.find(|it| !it.chart_values.is_empty()).map(|recipe| {
                     let values = recipe.chart_values.join(",");
-                    format!("its chart can move it to cert-manager, with `--set {values}`")
+                    format!(
+                        "its chart can move it to cert-manager, with `--set {values}`; \
+                         `helm template` may need `--api-versions cert-manager.io/v1` too"
+                    )
                 });
                 report.premises =
                     servers.iter().flat_map(|server| server.conclusions()).cloned().collect();
