@@ -130,7 +130,7 @@ pub struct Recipe {
     #[serde(default)]
     pub overlay_paths: Vec<OverlayPath>,
     /// For a product that only its chart can move to cert-manager: those values, each as
-/// `key=value`. The warning for a stream names them.
+    /// `key=value`. The warning for a stream names them.
     #[serde(default)]
     pub chart_values: Vec<String>,
     /// What whoever applies the result must know. It is shown as a warning.

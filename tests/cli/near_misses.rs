@@ -123,3 +123,31 @@ fn a_script_may_end_in_a_backslash() {
         r#"[sh, -ec, "serve \\\n  --tls-cert-file=/tls/a --tls-private-key-file=/tls/b \\\n"]"#;
     assert_eq!(wired(&base().args(script), "").opens("/tls/b"), "hook-tls/tls.key");
 }
+
+#[test]
+fn a_label_that_a_server_gives_itself_takes_a_recipe_and_the_right_to_edit_pods() {
+    let recipe =
+        "recipes: [{name: Hook, match: [{image: shop/hook}], ownLabels: [example.com/ready]}]";
+    let install = base().swap("selector: {app: hook}", "selector: {example.com/ready: 'yes'}");
+    let allowed =
+        install.and(&grant("hook", &["{apiGroups: [''], resources: [pods], verbs: [patch]}"]));
+    wired(&allowed, recipe);
+    declined(&allowed, "", &["selects no workload"]);
+    declined(&install, recipe, &["selects no workload"]);
+}
+
+#[test]
+fn a_missing_secret_holds_back_a_maker_unless_another_job_is_there_for_it() {
+    let store = sibling("[]").swap("secretName: hook-cert", "secretName: store-tls");
+    let install = (base().and(&store))
+        .and(&job("gencert", "args: [--secret=hook-cert, --service=hook]"))
+        .and(&account("setup", &[WRITES_SECRETS, WRITES_WEBHOOKS]));
+    declined(&install, "", &["store-tls"]);
+
+    let other = job("store-tls-init", "args: [run]").swap("Name: setup", "Name: store");
+    let run = render(
+        &install.and(&other).and(&account("store", &[WRITES_SECRETS])),
+        "services: [{name: shop/hook, ignore: [Job/store-tls-init]}]",
+    );
+    assert_eq!(run.names("Job"), ["store-tls-init"], "{}", run.stderr);
+}

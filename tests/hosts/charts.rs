@@ -99,7 +99,8 @@ fn values_that_bring_a_warning_are_taken_only_where_a_recipe_knows_no_other_way(
     workspace.replace("charts/harbour/templates/certificate.yaml", "  renewBefore: 87600h\n", "");
     harbour(&workspace, &local("charts/harbour", ""));
     let warning = "`check` finds leaf-outlives-ca";
-    let run = workspace.certwire("render --diff --build .").says(&["not by the chart's values", warning]);
+    let run =
+        workspace.certwire("render --diff --build .").says(&["not by the chart's values", warning]);
     assert!(!run.stdout.contains("certManager"), "{}", run.stdout);
 
     workspace.write(

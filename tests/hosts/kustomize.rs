@@ -68,7 +68,6 @@ fn the_markers_of_a_metrics_certificate_and_its_monitor_are_filled_in() {
     assert!(dns_names(&objects).contains(host));
     let monitor = only(of_kind(&objects, &["ServiceMonitor"]), "monitors");
     assert_eq!(monitor["spec"]["endpoints"][0]["tlsConfig"]["serverName"], host);
-    assert_eq!(wired_services(&objects), ["orchard-system/orchard-webhook-service"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::topology::{File, Lead, Server, Topology};
 
 pub const ONLY_JOB: &str = "if it does nothing else that you need";
 pub const OR_IGNORE: &str = "or, if it has no part in this certificate, list it under `ignore`";
-pub const ANY_FLAG: &str = "--FLAG";
+const ANY_FLAG: &str = "--FLAG";
 
 /// The capitals that stand for what only the user can know, each with what stands in for it when a
 /// hint is tried.
@@ -50,8 +50,14 @@ pub fn with_files(server: &Server, condition: &str) -> Hint {
     entry(server, condition, [Key::CertFile(cert), Key::KeyFile(key)])
 }
 
-pub fn any_flag() -> Key {
-    Key::Args(vec![ANY_FLAG.into()])
+/// `hint`, with a blank for the flag that `comment` describes. certwire cannot add one to a script.
+pub fn with_any_flag(server: &Server, hint: Hint, comment: &'static str) -> Hint {
+    match server.endpoint.backend().is_some_and(|it| it.command_line().script.is_some()) {
+        true => {
+            hint.with(Key::Args(Vec::new()), "once you have put the flag for that into its script")
+        }
+        false => hint.with(Key::Args(vec![ANY_FLAG.into()]), comment),
+    }
 }
 
 pub fn skip(server: &Server) -> Hint {

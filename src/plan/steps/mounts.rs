@@ -134,8 +134,11 @@ pub fn at_named_paths(
     let files = [Key::CertFile("/PATH/CERT_FILE".into()), Key::KeyFile("/PATH/KEY_FILE".into())];
     Err(Obstacle::new(
         format!("a Secret mounted at {directory} could hide other files"),
-        hint::entry(server, "give the pair a directory of its own", files)
-            .with(hint::any_flag(), "what names those files"),
+        hint::with_any_flag(
+            server,
+            hint::entry(server, "give the pair a directory of its own", files),
+            "what names those files",
+        ),
     )
     .citing(because.evidence()))
 }

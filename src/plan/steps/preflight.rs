@@ -164,8 +164,11 @@ fn replaceable(wiring: &Wiring, server: &Server, may_replace_certificates: bool)
         }
         Maker::Unknown if !stated => Err(Obstacle::new(
             "the manifests do not show where it gets its certificate",
-            hint::with_files(server, "if it reads a pair from files, say where")
-                .with(hint::any_flag(), "what makes it read them, or []"),
+            hint::with_any_flag(
+                server,
+                hint::with_files(server, "if it reads a pair from files, say where"),
+                "what makes it read them, or []",
+            ),
         )),
         _ => Ok(()),
     }
@@ -210,11 +213,13 @@ fn publishes_its_ca(server: &Server) -> Attempt {
     {
         return Ok(());
     }
+    let ca_file = server.pair.ca.as_ref().map_or("/PATH/CA_FILE", |file| &file.path);
+    let files =
+        hint::with_files(server, "if it registers itself with a CA that it reads from a file")
+            .with(Key::CaFile(ca_file.into()), "");
     Err(Obstacle::new(
         "nothing in the input calls it, so it or a deployer registers it \
          at run time with a CA of its own",
-        hint::with_files(server, "if it registers itself with a CA that it reads from a file")
-            .with(Key::CaFile("/PATH/CA_FILE".into()), "")
-            .with(hint::any_flag(), "what stops it making its own"),
+        hint::with_any_flag(server, files, "what stops it making its own, or []"),
     ))
 }

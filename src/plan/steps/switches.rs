@@ -68,9 +68,9 @@ fn require_switches(wiring: &Wiring, server: &Server) -> Attempt {
          switch to stop it",
         rotator.object
     );
-    let remedy =
-        hint::with_files(server, "if this version has one, after which it only reads these files")
-            .with(hint::any_flag(), "or env: {NAME: VALUE}");
+    let files =
+        hint::with_files(server, "if this version has one, after which it only reads these files");
+    let remedy = hint::with_any_flag(server, files, "or env: {NAME: VALUE}");
     Err(Obstacle::new(reason, remedy).citing(server.made_by.evidence()))
 }
 
