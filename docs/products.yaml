@@ -4,7 +4,10 @@
 - {name: "actions-runner-controller", version: "chart 0.23.7", result: OnCertManager, note: "`existing: harden` puts a CA above its self-signed leaves"}
 - {name: "Agones", version: "1.56.0", result: Wired}
 - {name: "Akeyless secrets injection", version: "chart 2.2.0", result: Wired, note: "Its source was not read"}
+- {name: "Akri", version: "chart 0.13.8", result: Wired}
+- {name: "Alibaba Cloud metrics adapter", version: "0.2.0-alpha", result: Left, note: "Its container has no arguments to add flags to"}
 - {name: "Amazon CloudWatch Observability", version: "chart 6.4.0", result: Wired}
+- {name: "Anchore admission controller", version: "chart 0.8.4", result: Left, note: "A Job's script registers it"}
 - {name: "Antrea", version: "2.7.0", result: Wired}
 - {name: "APISIX ingress controller", version: "chart 1.1.2", result: Wired}
 - {name: "AppWrapper", version: "1.2.1", result: Left, note: "It has no switch"}
@@ -38,37 +41,56 @@
 - {name: "Dash0 operator", version: "0.153.0", result: Wired}
 - {name: "Datadog chaos-controller", version: "13.4.0", result: OnCertManager}
 - {name: "Datadog Cluster Agent", version: "chart 3.240.0", result: Left, note: "Its container has no arguments to add flags to. Its source was not read"}
+- {name: "Datashim", version: "0.4.1", result: Left, note: "An init container registers it, from a template"}
 - {name: "Datree", version: "0.1.80", result: Wired}
+- {name: "Delinea DSV injector", version: "1.2.4", result: Left, note: "Until you give it a `scope`, since it must admit its own Secret"}
+- {name: "Digester", version: "0.1.16", result: Wired}
 - {name: "EgressGateway", version: "0.6.9", result: Wired}
 - {name: "Elastic APM attacher", version: "chart 1.1.3", result: Wired}
 - {name: "EMQX operator", version: "2.2.29", result: OnCertManager}
 - {name: "Envoy AI Gateway", version: "1.1.0", result: Wired}
+- {name: "etcd-druid", version: "0.37.1", result: Wired}
 - {name: "Fairwinds Insights admission", version: "chart 2.0.0", result: OnCertManager}
 - {name: "Falcon admission controller", version: "chart 1.6.0", result: Wired, note: "Its source was not read"}
 - {name: "Falcon container sensor", version: "chart 1.36.0", result: Wired, note: "Its source was not read"}
 - {name: "field-exporter", version: "chart 1.4.1", result: Wired}
 - {name: "Fission", version: "1.27.0", result: Wired}
+- {name: "Fleet hub agent (KubeFleet)", version: "0.18.9", result: Left, note: "Its only switch also drops two of its webhooks"}
 - {name: "Flink operator", version: "chart 1.16-SNAPSHOT", result: OnCertManager}
+- {name: "Flomesh Service Mesh", version: "1.5.1", result: Left, note: "It makes its own certificate, and has no switch"}
+- {name: "Function Mesh", version: "chart 0.2.42", result: Wired}
+- {name: "Furiko", version: "0.3.0", result: Wired}
 - {name: "Gateway API admission server", version: "0.8.1", result: Wired}
 - {name: "GCP Workload Identity Federation webhook", version: "0.7.0", result: OnCertManager}
+- {name: "gtoken", version: "0.4.3", result: Left, note: "With your own CA in its bundle, until you give its files"}
 - {name: "HAMi", version: "2.10.0", result: Wired}
 - {name: "harbor-container-webhook", version: "0.8.1", result: OnCertManager}
+- {name: "Harvester", version: "1.8.2", result: Left, note: "It makes its own certificate, and has no switch"}
+- {name: "Hazelcast Platform Operator", version: "5.12.0", result: Wired}
 - {name: "Hierarchical Namespace Controller", version: "1.1.0", result: Wired}
+- {name: "Huawei CSI", version: "4.12.0", result: Left, note: "It makes its own certificate, and has no switch"}
+- {name: "HwameiStor", version: "1.0.1", result: Left, note: "It registers itself, from a Secret whose name is built in"}
+- {name: "ImageSwap", version: "1.5.3", result: Left, note: "An init container registers it, from a template"}
 - {name: "ingress-nginx", version: "1.15.1", result: Wired}
 - {name: "Intel device plugins operator", version: "chart 0.36.0", result: OnCertManager}
 - {name: "JobSet", version: "0.5.2", result: Left, note: "It has no switch"}
 - {name: "jsPolicy", version: "0.2.2", result: Left, note: "Its configuration lists no webhook until it runs, so certwire finds no server"}
 - {name: "JuiceFS CSI driver", version: "chart 0.32.4", result: OnCertManager}
+- {name: "k-rail", version: "chart 3.6.1", result: Wired}
 - {name: "k8s-image-swapper", version: "chart 1.11.0", result: Wired}
 - {name: "k8tz", version: "0.19.0", result: Wired}
+- {name: "Kanister", version: "0.119.0", result: Wired}
 - {name: "Kargo", version: "1.11.2", result: OnCertManager}
+- {name: "Karpenter", version: "0.29.2", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "Katalyst", version: "chart 0.5.0", result: Wired}
 - {name: "KEDA", version: "chart 2.20.2", result: Wired}
+- {name: "Kilo", version: "0.7.0", result: Wired}
 - {name: "kiosk", version: "0.2.9", result: Left, note: "It registers its own APIService"}
 - {name: "Kong", version: "chart 3.4.1", result: Wired}
 - {name: "Koperator", version: "0.25.1", result: Wired}
 - {name: "KServe", version: "0.20.0", result: OnCertManager}
 - {name: "kube-arangodb, Bitnami's chart", version: "chart 0.1.24", result: Left, note: "The manifests do not show where it gets its certificate"}
+- {name: "kube-fledged", version: "0.10.0", result: Wired}
 - {name: "kube-green", version: "0.7.1", result: OnCertManager}
 - {name: "kube-green, with `jobsCert`", version: "0.7.1", result: Wired}
 - {name: "kube-image-keeper", version: "2.3.1", result: OnCertManager}
@@ -76,55 +98,77 @@
 - {name: "Kube-OVN", version: "1.16.2", result: OnCertManager}
 - {name: "kube-prometheus-stack", version: "chart 88.5.3", result: Wired, note: "Its ServiceMonitor reads the key `ca`. Change that to `ca.crt`, as the warning says"}
 - {name: "kube-secrets-init", version: "0.5.0", result: Wired}
+- {name: "kube-startup-cpu-boost", version: "0.20.0", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "kube-ui-server", version: "chart 2026.7.10", result: Wired}
 - {name: "KubeArmor", version: "1.7.4", result: Wired}
 - {name: "KubeDB webhook server", version: "chart 0.43.0-rc.0", result: Wired, note: "Its source was not read"}
+- {name: "KubeEdge admission", version: "1.23.0", result: Wired}
 - {name: "KubeFed", version: "0.10.0", result: Wired}
 - {name: "Kubeflow Trainer", version: "2.3.0", result: Wired}
+- {name: "kubernetes-sidecar-injector (Expedia)", version: "chart 1.3.0", result: Wired}
 - {name: "Kubescape", version: "chart 1.40.3", result: Wired}
+- {name: "Kubesec webhook", version: "0.1.1", result: Wired}
 - {name: "KubeSphere", version: "4.1.3", result: Wired}
 - {name: "KubeVault webhook server", version: "chart 0.25.0-rc.1", result: Left, note: "A Job patches the old CA into a CRD"}
 - {name: "KubeVela Workflow", version: "0.7.2", result: Wired}
 - {name: "KubeVela", version: "1.10.9", result: Wired}
 - {name: "Kuma", version: "2.14.3", result: Left, note: "The same pair may serve the mesh"}
+- {name: "Kuperator", version: "0.7.4", result: Left, note: "It makes its own certificate, and has no switch"}
+- {name: "Kyma telemetry manager", version: "1.69.0", result: Left, note: "It makes its own certificate, and has no switch"}
+- {name: "Kyma Warden", version: "0.17.0", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "Kyverno reports-server", version: "0.1.7", result: Left, note: "It registers its own APIServices, which skip verification"}
 - {name: "Lacework admission controller", version: "chart 0.23.2", result: Wired, note: "Its source was not read"}
 - {name: "LeaderWorkerSet", version: "0.10.0", result: Wired}
 - {name: "LINSTOR scheduler", version: "chart 0.3.1", result: OnCertManager}
+- {name: "llmaz", version: "0.1.4", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "Lumigo operator", version: "0f27771", result: Wired}
+- {name: "MagTape", version: "2.4.0", result: Left, note: "An init container registers it, from a template"}
 - {name: "metrics-server", version: "0.9.0", result: Wired}
 - {name: "metrics-server, Bitnami's chart", version: "chart 7.4.13", result: Wired}
 - {name: "Milvus operator", version: "1.3.8", result: OnCertManager}
 - {name: "mirrord operator", version: "chart 3.187.0", result: Left, note: "Its container has no arguments to add flags to. Its source was not read"}
 - {name: "MOCO", version: "0.36.0", result: OnCertManager}
 - {name: "NebulaGraph operator", version: "1.8.8", result: Wired}
+- {name: "NetBird operator", version: "chart 0.8.0", result: Wired}
+- {name: "Network Service Mesh", version: "1.18.0", result: Left, note: "SPIRE gives it its certificate"}
+- {name: "NeuVector", version: "chart 2.8.13", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "New Relic agents operator", version: "0.46.0", result: Wired}
 - {name: "New Relic infrastructure operator", version: "1.1.1", result: Wired}
 - {name: "New Relic metrics adapter", version: "0.21.1", result: Wired}
 - {name: "Numaflow", version: "1.8.3", result: Left, note: "It registers itself. Its source was not read"}
 - {name: "odh-model-controller", version: "3.4", result: Wired}
 - {name: "OPA kube-mgmt", version: "chart 11.0.7", result: Wired}
+- {name: "Open Service Mesh", version: "1.2.4", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "OpenBao", version: "chart 0.29.2", result: Wired}
 - {name: "OpenELB", version: "0.6.0", result: Wired}
 - {name: "OpenKruiseGame", version: "chart 1.0.0", result: Left, note: "It registers itself, with a CA of its own"}
 - {name: "OpenTelemetry operator", version: "chart 0.122.0", result: Wired}
 - {name: "Otterize intents operator", version: "chart 4.0.30", result: Left, note: "Its source has `--self-signed-cert`, for which there is no recipe"}
 - {name: "Panopticon", version: "chart 2026.6.22", result: Wired, note: "Its source was not read"}
+- {name: "Percona Everest", version: "1.9.0", result: Wired}
 - {name: "PetSet", version: "chart 2026.5.22", result: Wired}
+- {name: "Piggy", version: "chart 0.7.5", result: Wired}
+- {name: "Pipelines as Code", version: "0.43.0", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "Piraeus operator", version: "2.6.0", result: Wired}
 - {name: "Pod Security webhook", version: "0.36.2", result: Wired, note: "Its source was not read"}
+- {name: "PolarDB-X operator", version: "1.7.0", result: Left, note: "Its pair is built into its image"}
 - {name: "Polaris", version: "chart 6.0.0", result: OnCertManager}
 - {name: "Portieris", version: "0.14.2", result: Wired}
 - {name: "prometheus-adapter", version: "0.12.0", result: Wired}
 - {name: "prometheus-operator-admission-webhook", version: "chart 0.43.2", result: Wired}
 - {name: "RabbitMQ topology operator", version: "1.18.2", result: Wired}
 - {name: "RabbitMQ topology operator, Bitnami's chart", version: "chart 4.4.40", result: Wired}
+- {name: "Radius", version: "0.60.0", result: Wired, note: "Its aggregated API is left, since another pod calls that"}
+- {name: "RadonDB MySQL operator", version: "3.0.1", result: Wired}
 - {name: "Redis operator (OpsTree)", version: "0.26.0", result: Wired}
+- {name: "RoleBasedGroup", version: "0.8.0-alpha.5", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "sample-apiserver", version: "0.36.3", result: Wired}
 - {name: "SAP BTP service operator", version: "0.11.8", result: OnCertManager}
+- {name: "Scylla operator", version: "1.21.1", result: Wired}
 - {name: "SeaweedFS operator", version: "1.0.36", result: Wired}
 - {name: "Seldon Core", version: "1.17.1", result: Wired, note: "Its source was not read"}
 - {name: "Service Catalog", version: "0.3.1", result: Wired}
+- {name: "SkyWalking SWCK adapter", version: "0.10.0", result: Wired}
 - {name: "Slurm operator", version: "1.2.1", result: OnCertManager}
 - {name: "Smallstep autocert", version: "chart 1.20.6", result: Left, note: "Its bootstrap also sets up a CA and its passwords"}
 - {name: "Snapshot validation webhook", version: "8.1.1", result: Wired}
@@ -133,13 +177,21 @@
 - {name: "Stackdriver adapter", version: "0.16.9", result: Wired}
 - {name: "StackGres", version: "1.18.6", result: Left, note: "The manifests show no switch. Its source was not read"}
 - {name: "Stash", version: "chart 0.42.0", result: Wired, note: "Its source was not read"}
+- {name: "Strimzi Drain Cleaner", version: "1.6.0", result: Left, note: "Until you give its files, `tls.crt` and `tls.key`"}
+- {name: "SuperEdge", version: "0.9.0", result: Wired}
 - {name: "Sysdig admission controller", version: "chart 0.18.1", result: Wired, note: "Its source was not read"}
 - {name: "Tailing sidecar", version: "0.20.6", result: Wired}
 - {name: "Telegraf operator", version: "chart 1.4.0", result: Wired}
 - {name: "Telepresence", version: "2.20.2", result: Wired}
+- {name: "TensorFusion", version: "chart 1.8.7", result: Wired}
+- {name: "Testkube operator", version: "chart 2.1.154", result: Wired}
 - {name: "TiDB operator", version: "1.6.6", result: Wired}
+- {name: "TopoLVM", version: "chart 17.1.0", result: Wired}
 - {name: "trust-manager", version: "0.24.0", result: Wired}
+- {name: "Tugger", version: "chart 0.4.5", result: Wired}
+- {name: "Uniffle", version: "0.10.0", result: Left, note: "It registers itself, and needs three flags to read a given pair"}
 - {name: "VictoriaMetrics operator", version: "chart 0.67.2", result: Wired}
+- {name: "Vineyard operator", version: "0.24.4", result: Left, note: "It makes its own certificate, and has no switch"}
 - {name: "Voyager", version: "chart 2026.3.23", result: Wired, note: "Its source was not read"}
 - {name: "vSphere CSI webhook", version: "3.7.3", result: Left, note: "Its Secret also holds its configuration"}
 - {name: "Wavefront HPA adapter", version: "chart 0.2.10", result: Wired}

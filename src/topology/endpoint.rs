@@ -8,7 +8,9 @@ use super::products::Products;
 use crate::config::{FurtherPair, Recipe, ServiceSettings};
 use crate::diagnostic::{Attempt, Conclusion, Evidence, Obstacle};
 use crate::evidence::Facts;
-use crate::evidence::lexicon::{says_other_use, says_reload, says_webhook, suggests_serving};
+use crate::evidence::lexicon::{
+    says_leader, says_other_use, says_reload, says_webhook, suggests_serving,
+};
 use crate::k8s::field::{Field, Mistyped};
 use crate::k8s::service::{self, Target};
 use crate::k8s::{Call, Consumer, Container, Kind, Object, ServicePort, Setting, Workload};
@@ -85,6 +87,13 @@ impl<'a> Endpoint<'a> {
     pub fn container_port(&self) -> Option<i64> {
         let Target::Port(target) = service::target(self.service?, self.port) else { return None };
         target.as_int().or_else(|| self.backend()?.declared_port(target))
+    }
+
+    /// Whether it elects a leader and listens on controller-runtime's port, as a manager does.
+    pub fn is_like_controller_runtime(&self) -> bool {
+        let mut flags =
+            self.backend().into_iter().flat_map(Container::settings).filter(|it| it.is_flag());
+        self.container_port() == Some(9443) && flags.any(|flag| says_leader(&flag.name))
     }
 
     pub fn is_told_to_reload(&self) -> bool {

@@ -48,6 +48,7 @@ fn an_unmounted_pair_is_taken_only_if_the_server_can_do_no_more_than_read_it() {
 
 #[test]
 fn an_unknown_init_container_goes_only_if_every_fact_agrees() {
+    wired(&OWN_INIT.swap("[--setup]", "[--setup, --stderrthreshold=INFO]"), "");
     let rights = "verbs: [get, update]}";
     for change in [
         ["[--setup]", "[--setup, --migrate]"],
@@ -150,4 +151,23 @@ fn a_missing_secret_holds_back_a_maker_unless_another_job_is_there_for_it() {
         "services: [{name: shop/hook, ignore: [Job/store-tls-init]}]",
     );
     assert_eq!(run.names("Job"), ["store-tls-init"], "{}", run.stderr);
+}
+
+#[test]
+fn a_directory_is_enough_only_beside_the_signs_of_controller_runtime() {
+    let manager = base().args("[--cert-dir=/tls, --leader-elect]");
+    assert_eq!(wired(&manager, "").opens("/tls/tls.key"), "hook-tls/tls.key");
+    declined(&manager.swap("9443", "8443"), "", &["under which names"]);
+    declined(&manager.swap(", --leader-elect", ""), "", &["under which names"]);
+}
+
+#[test]
+fn a_server_that_registers_itself_is_wired_if_its_ca_is_a_file_of_its_secret() {
+    let registrar = |verbs| grant("hook", &[&WRITES_WEBHOOKS.swap("get, update", verbs)]);
+    let server = SERVER.swap("tls.key]", "tls.key, --ca-cert-file=/tls/ca.crt]");
+    assert_eq!(
+        wired(&server.and(&registrar("create, update")), "").opens("/tls/ca.crt"),
+        "hook-tls/ca.crt"
+    );
+    declined(&SERVER.and(&registrar("create, update")), "", &["a CA of its own"]);
 }

@@ -52,7 +52,8 @@ pub fn serves_cert_making(name: &str, product: &Words) -> bool {
     const CONTENTS: Vocabulary = "ca bundle root host hostname dns san domain cluster ip common cn \
         subject organization days validity duration lifetime expiry ttl size bits algorithm rsa";
     const RUNNING: Vocabulary = "log level format json v verbose debug zap timeout interval leader \
-        elect election enable pod deployment release kube k8s kubernetes in sh bin app usr local";
+        elect election enable pod deployment release kube k8s kubernetes in sh bin app usr local \
+        stderrthreshold logtostderr alsologtostderr vmodule";
     Words::of(name).has_only(&[NEUTRAL, MAKING, OBJECTS, CONTENTS, RUNNING], product)
 }
 

@@ -136,9 +136,10 @@ fn add_opened(files: &mut Names, server: &Server, source: SecretSource) -> Attem
         return Ok(());
     };
     let is_known = files.has_pair();
-    // Where no maker's keys and no library's directory confirm them, the usual names are a guess.
+    // Where neither a maker's keys nor a library confirm them, the usual names are a guess.
     let is_guess = matches!(server.maker, Maker::Nobody)
         && !server.pair.is_at_default_path()
+        && !server.endpoint.is_like_controller_runtime()
         && !server.endpoint.is_aggregated
         && server.endpoint.recipe.is_none()
         && server.earlier.is_none();

@@ -44,8 +44,7 @@ pub fn check(
             || called.any(|other| own.is_some() && other.pair.secret == own)
     };
     let unseen = servers.iter().filter(|it| !it.endpoint.is_called() && !is_covered(it));
-    unseen.copied().try_for_each(publishes_its_ca)?;
-    Ok(())
+    unseen.copied().try_for_each(|server| publishes_its_ca(wiring, server))
 }
 
 /// Whether each Service selects one program. A second one with a pair of its own is there by
@@ -196,10 +195,17 @@ fn serves_with(wiring: &Wiring, server: &Server, inline: &Object) -> bool {
 }
 
 /// With no consumer to inject into, the new CA must reach the API server some other way.
-fn publishes_its_ca(server: &Server) -> Attempt {
+fn publishes_its_ca(wiring: &Wiring, server: &Server) -> Attempt {
+    // It has to take the CA that it registers from the Secret, since it cannot start without that.
+    let registers_given_pair = |workload| {
+        matches!(server.maker, Maker::Nobody)
+            && !server.pair.through_api
+            && wiring.facts.rbac.permissions(workload).intends_to_register(&["create"])
+    };
     let generated = server.endpoint.recipe.is_some_and(|recipe| !recipe.consumers.is_empty());
     let known = server.endpoint.recipe.is_some()
         || server.endpoint.settings.is_some()
+        || server.endpoint.workload().is_some_and(registers_given_pair)
         || (matches!(server.maker, Maker::Bootstrap | Maker::Offline(_))
             && !server.rotation.rotators.is_empty());
     // A Service that the user names may be for clients other than the API server.
