@@ -11,6 +11,7 @@ use super::purpose::{Assessment, Assessor, Missing, Purpose, Reach, Unexplained}
 use crate::diagnostic::{Conclusion, Evidence};
 use crate::evidence::effects::{Effect, SecretWrite, Step};
 use crate::evidence::{Facts, lexicon};
+use crate::k8s::pending::Pending;
 use crate::k8s::permissions::{Permissions, Request, WRITE};
 use crate::k8s::rbac::Account;
 use crate::k8s::{Answer, Consumer, Id, Kind, Object, Workload, secret};
@@ -379,6 +380,13 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
             && may_write_consumers(facts, endpoint, facts.rbac.permissions(workload))
     }
 
+    /// Whether stage 1 of a cut-over has removed the Job or deployer that made this Secret.
+    fn has_lost_maker(&self, endpoint: &Endpoint, name: &str) -> bool {
+        let mut stages =
+            self.facts.issuance.naming(&endpoint.host()).into_iter().filter_map(Pending::of);
+        stages.any(|pending| pending.had_bootstrap && pending.old_secret == Some(name))
+    }
+
     /// What shows that nothing else makes the Secret, whose name may be built into the candidate.
     fn may_write_unnamed(
         &self,
@@ -404,6 +412,8 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
         if !(is_suspect && permissions.may_write(request) && self.is_unexplained(endpoint, pair))
             || workload.waits_for_secret(name)
             || self.known.contains(&workload.id())
+            || (self.has_lost_maker(endpoint, name)
+                && !may_write_consumers(facts, endpoint, permissions))
         {
             return None;
         }

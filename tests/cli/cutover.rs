@@ -252,3 +252,35 @@ fn a_servers_own_ca_is_taken_over_when_the_user_says_that_it_has_one() {
     assert!(first.names("Certificate").is_empty() && first.stdout.contains("--external"));
     assert_eq!(second.stdout, adopted.stdout);
 }
+
+#[test]
+fn none_is_begun_whose_last_stage_would_be_refused() {
+    let install = with_inline_secret() + "  license.key: aHVudGVyMg==\n";
+    for stage in ["cutover: 1", "cutover: 2"] {
+        declined(&install, stage, &["also holds `license.key`"]);
+    }
+}
+
+#[test]
+fn a_secret_whose_name_a_recipe_keeps_has_it_at_the_end() {
+    let recipe = "recipes: [{name: Shop, match: [{image: hook}], keepsSecretName: true}]";
+    let [first, _, last] = stages_with(&with_inline_secret(), recipe);
+    assert_eq!(
+        [&first.leaf()["secretName"], &last.leaf()["secretName"]],
+        ["hook-tls", "hook-cert"]
+    );
+}
+
+#[test]
+fn a_workload_with_the_rotators_account_does_not_stop_the_later_stages() {
+    let agent = sibling("[agent]").unmounted();
+    stages(&with_rotator().and(&agent));
+}
+
+#[test]
+fn another_job_is_not_taken_for_the_maker_once_that_is_gone() {
+    let other = job("seed", "args: [run]").swap("Name: setup", "Name: seed");
+    stages(
+        &with_certgen_writing_issued_keys().and(&other).and(&account("seed", &[WRITES_SECRETS])),
+    );
+}

@@ -53,6 +53,8 @@ struct Round {
     changers: TaskIndex,
     /// By object, the tasks that changed something and rest on it.
     dependents: TaskIndex,
+    /// By task, what stopped it.
+    obstacles: HashMap<usize, Obstacle>,
     /// The tasks that issue into a Secret of a new name.
     renamers: HashSet<usize>,
     /// Warnings about certwire's own objects that stay, though nothing uses them.
@@ -74,7 +76,10 @@ pub fn plan(topology: &Topology, environment: &Environment, paths: &[OverlayPath
     let last = planner.settle(Stage::Last);
     let (plan, Round { mut reports, left_over, .. }) = match Stage::of(topology.config) {
         Stage::Last => last,
-        stage => planner.settle(stage),
+        stage => {
+            planner.refused.extend(last.1.obstacles);
+            planner.settle(stage)
+        }
     };
     planner.accounts.into_iter().for_each(|(index, account)| reports[index].account = account);
     let incomplete = !notices.is_empty() || reports.iter().any(|report| report.obstacle.is_some());
@@ -174,6 +179,7 @@ impl Planner<'_, '_> {
                 self.refused.get(&index).cloned().map_or_else(|| task.run(&mut wiring), Err);
             let Finished { plan, mut report, involved, has_renamed } = wiring.finish(worked);
             round.renamers.extend(has_renamed.then_some(index));
+            round.obstacles.extend(report.obstacle.clone().map(|obstacle| (index, obstacle)));
             let earlier = task.servers().iter().find_map(|server| {
                 server.earlier.filter(|_| server.is_cut_over() && !server.is_on_cert_manager())
             });

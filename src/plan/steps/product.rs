@@ -75,10 +75,13 @@ fn objection(server: &Server, product: &Product) -> Option<String> {
 }
 
 /// Whether the new pair must go into the server's old Secret. One that an earlier run issued into
-/// another Secret stays there, since pods may be serving from it.
+/// another Secret stays there, since pods may be serving from it. During a cut-over they are not yet.
 pub fn keeps_secret_name(server: &Server) -> bool {
     server.endpoint.recipe.is_some_and(|recipe| recipe.keeps_secret_name)
-        && server.earlier.is_none_or(|leaf| Some(leaf.secret_name()) == server.pair.secret)
+        && server.earlier.is_none_or(|leaf| {
+            let waiting = server.pending().and_then(|pending| pending.old_secret);
+            Some(waiting.unwrap_or(leaf.secret_name())) == server.pair.secret
+        })
 }
 
 /// Whether the install and the configuration have what the recipe needs.

@@ -34,10 +34,11 @@ pub fn turn_all_off(wiring: &mut Wiring, server: &Server) -> Attempt {
 fn require_switches(wiring: &Wiring, server: &Server) -> Attempt {
     let (topology, name) = (wiring.topology, server.pair.secret.unwrap_or_default());
     // One account may serve several programs, of which only the one whose switch is on rotates.
+    // During a cut-over, that is the switch which stage 1 has turned off.
     let has_switch = |rotator: Workload| {
         server.rotation.switches.iter().any(|switch| {
             switch.workload.id() == rotator.id()
-                || (!switch.is_off
+                || ((!switch.is_off || server.pending().is_some())
                     && topology.facts.rbac.account(switch.workload)
                         == topology.facts.rbac.account(rotator))
         })
