@@ -1,7 +1,6 @@
 //! What speaks against an unknown program doing nothing but make one server's certificate.
 
 use super::endpoint::Endpoint;
-
 use crate::diagnostic::Evidence;
 use crate::evidence::lexicon::{self, Words};
 use crate::evidence::{Facts, text};
@@ -105,7 +104,7 @@ pub fn doubts_about_init<'a>(
     };
     let consumers = names.iter().copied().filter(|name| *name != endpoint.name);
     let consumers: Vec<_> = consumers.collect();
-    // `consumers` lacks one that is called after the namespace, which only a setting's name can show.
+    // `names` lacks a consumer that is called after the namespace, so a setting's name counts too.
     let is_told_consumer = |server: Container<'a>| {
         is_told(server, &consumers)
             || server.settings().iter().any(|it| lexicon::names_webhook_configuration(&it.name))

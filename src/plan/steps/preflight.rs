@@ -196,7 +196,7 @@ fn serves_with(wiring: &Wiring, server: &Server, inline: &Object) -> bool {
 
 /// With no consumer to inject into, the new CA must reach the API server some other way.
 fn publishes_its_ca(wiring: &Wiring, server: &Server) -> Attempt {
-    // It has to take the CA that it registers from the Secret, since it cannot start without that.
+    // A server that waits for a given Secret makes no CA, so it registers the one in that Secret.
     let registers_given_pair = |workload| {
         matches!(server.maker, Maker::Nobody)
             && !server.pair.through_api
