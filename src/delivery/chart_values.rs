@@ -66,7 +66,8 @@ fn choose(
     }
     let found = search::find(site, &goal.readiness, release)?;
     let breaches = found.after.snapshot.breaches(&goal.readiness.snapshot);
-    // Where no post-renderer would do better, as under Argo CD, only a grave breach rules them out.
+    // Only a grave breach rules the values out where a post-renderer is no way instead: under
+    // Argo CD, which has none, and for a product that only its chart can move.
     let is_flux = site.helm_release().is_some();
     let has_other_way = is_flux && !goal.readiness.needs_chart;
     if let Some(breach) = breaches.iter().find(|breach| breach.is_grave || has_other_way) {

@@ -17,8 +17,8 @@ pub struct Readiness {
     /// The Services of called servers that have no Certificate and issuer in the build.
     unwired: BTreeSet<String>,
     /// Warnings and errors.
-    findings: BTreeSet<Found>,
-    /// A recipe says that only its chart can move one of the servers.
+    findings: BTreeSet<Alarm>,
+    /// A server's recipe has `chartValues`: only its chart can move that server to cert-manager.
     pub needs_chart: bool,
     /// What makes or holds the old certificates.
     machinery: BTreeSet<String>,
@@ -31,8 +31,9 @@ pub struct Readiness {
     pub snapshot: Snapshot,
 }
 
+/// A warning or an error of `check`.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Found {
+struct Alarm {
     text: String,
     is_error: bool,
     is_fixed_by_render: bool,
@@ -74,7 +75,7 @@ impl Readiness {
             all().filter(is_workload).chain(install.all(Kind::CustomResourceDefinition));
         let unwired = called().filter(|server| !is_wired(server));
         let found = findings.iter().filter(|finding| finding.severity > Severity::Info);
-        let describe = |Finding { rule, subject, severity, fixed_by_render, .. }: &Finding| Found {
+        let describe = |Finding { rule, subject, severity, fixed_by_render, .. }: &Finding| Alarm {
             text: format!("`check` finds {} in {}", rule.name, install[*subject].resource()),
             is_error: *severity == Severity::Error,
             is_fixed_by_render: *fixed_by_render,
@@ -113,14 +114,15 @@ impl Readiness {
         Ok(faults)
     }
 
-    /// The new warnings of `check` that are no [`faults`](Self::faults).
+    /// The warnings of `check` that this build adds to `before`, and that are shown to the user
+    /// without ruling the change out.
     pub fn tolerated(&self, before: &Self) -> Vec<String> {
         let new = self.findings.difference(&before.findings);
         new.filter(|it| before.tolerates(it)).map(|it| it.text.clone()).collect()
     }
 
     /// Where the chart's way is the only one, a warning is better than a pair that nothing renews.
-    fn tolerates(&self, finding: &Found) -> bool {
+    fn tolerates(&self, finding: &Alarm) -> bool {
         self.needs_chart && !finding.is_error
     }
 

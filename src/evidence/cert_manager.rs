@@ -61,11 +61,7 @@ impl CertManager {
 
     /// Why a consumer of this `kind` would get no CA from a Certificate in `namespace`.
     pub fn refusal(&self, kind: Kind, namespace: &str) -> Option<String> {
-        let of = |program| {
-            let each =
-                self.all(program).map(|part| part.refusal(kind, Source::Certificate(namespace)));
-            each.collect::<Option<Vec<_>>>()?.pop()
-        };
+        let of = |program| self.refusal_by(program, kind, Source::Certificate(namespace));
         if self.is_shown() && self.all(Program::Injector).next().is_none() {
             return Some("cert-manager is installed without cainjector".into());
         }
@@ -74,7 +70,12 @@ impl CertManager {
 
     /// Why none of the cainjectors that are shown would give a consumer of this `kind` its CA.
     pub fn injectors_refusal(&self, kind: Kind, source: Source) -> Option<String> {
-        let each = self.all(Program::Injector).map(|part| part.refusal(kind, source));
+        self.refusal_by(Program::Injector, kind, source)
+    }
+
+    /// The last part's reason, if every part that runs `program` has one.
+    fn refusal_by(&self, program: Program, kind: Kind, source: Source) -> Option<String> {
+        let each = self.all(program).map(|part| part.refusal(kind, source));
         each.collect::<Option<Vec<_>>>()?.pop()
     }
 

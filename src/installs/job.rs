@@ -171,7 +171,8 @@ impl<'a> Job<'a> {
     pub fn findings(&self) -> Result<Vec<Finding>> {
         // A CA that cannot be used is an error even where there is nothing to plan.
         self.authority()?;
-        let mut findings = rules::check(self.topology, &self.target(), self.setup.now);
+        let target = self.target();
+        let mut findings = rules::check(self.topology, &target, self.setup.now);
         let plan = if findings.is_empty() { Difference::default() } else { self.changes()? };
         if plan.is_empty() {
             return Ok(findings);
@@ -181,7 +182,7 @@ impl<'a> Job<'a> {
         };
         let after = Install::new(plan.objects(self.install), &self.config.namespace);
         let topology = Topology::new(&after, self.config, &self.setup.recipes);
-        let remaining = rules::check(&topology, &self.target(), self.setup.now);
+        let remaining = rules::check(&topology, &target, self.setup.now);
         let remaining: HashSet<_> = remaining.iter().map(|left| identity(left, &after)).collect();
         for finding in &mut findings {
             finding.fixed_by_render =

@@ -4,6 +4,7 @@ use super::certificate::Certificate;
 use super::install::Install;
 use super::kind::Kind;
 use super::object::Object;
+use super::pending::Pending;
 use crate::multimap::MultiMap;
 
 pub struct Issuance<'a> {
@@ -66,6 +67,12 @@ impl<'a> Issuance<'a> {
     /// The Certificates that list exactly this name.
     pub fn naming(&self, host: &str) -> Vec<Certificate<'a>> {
         self.by_dns_name.get(&host).into()
+    }
+
+    /// The unfinished cut-overs of the server at `host`, whose pods still serve from `secret`.
+    pub fn leaving(&self, host: &str, secret: &str) -> impl Iterator<Item = Pending<'a>> {
+        let all = self.naming(host).into_iter().filter_map(Pending::of);
+        all.filter(move |pending| pending.old_secret == Some(secret))
     }
 
     /// The leaves in generated parts that were made for Services which are all gone.

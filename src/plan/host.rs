@@ -15,7 +15,7 @@ const POST_RENDERED: &str = "postrenderer.helm.sh/postrender-filename";
 pub struct Host {
     pub cert_manager: CertManager,
     pub is_helm: bool,
-    /// Helm or Argo CD applies the install as one release or one sync.
+    /// The install is a HelmRelease or an Argo CD Application, so one refused object fails it all.
     pub is_one_release: bool,
     /// The Argo CD Application that syncs with `Replace=true`.
     pub replacing_application: Option<String>,

@@ -7,10 +7,12 @@ use crate::k8s::Object;
 use crate::k8s::selector::Labels;
 use crate::topology::admission::Request;
 
-/// How many objects of one resource are tried against each webhook, so that the time stays linear.
+/// Each webhook is tried against at most this many objects of one kind. Without a limit, the time
+/// would grow as webhooks times objects.
 const MAX_OBJECTS: usize = 256;
 
-/// Those of the objects that `is_wanted` accepts whose `operation` is sure to reach `webhook`.
+/// The objects whose `operation` is sure to reach `webhook`. `is_wanted` picks among them, and is
+/// given each with its namespace.
 pub(super) fn by<'a>(
     cx: &Context<'a>,
     webhook: &Interceptor,

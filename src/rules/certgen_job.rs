@@ -34,7 +34,8 @@ fn check(cx: &Context) -> Vec<Finding> {
     unrenewed.filter_map(|server| judge(cx, server)).collect()
 }
 
-/// The Jobs that make a certificate, and register a server that the input has no consumer for.
+/// Finds the Jobs whose script both makes a certificate and applies the webhook configuration.
+/// `check` misses those, since that configuration is no object of the input.
 fn scripted(cx: &Context) -> Vec<Finding> {
     let known = cx.topology.servers.iter().flat_map(|server| &server.bootstraps);
     let known: HashSet<_> = known.map(|bootstrap| bootstrap.workload.id()).collect();

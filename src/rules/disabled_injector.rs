@@ -24,7 +24,7 @@ fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, (key, value)) = (consumer.object, consumer.injector()?);
     let namespace = value.text().split('/').next().filter(|name| !is_templated(name))?;
     let source = match key {
-        // `unusable-cert-manager` judges a live cluster.
+        // For a live cluster, the rule `unusable-cert-manager` reports this fault.
         _ if object.is_live() => return None,
         INJECT_CA_FROM => Source::Certificate(namespace),
         INJECT_CA_FROM_SECRET => Source::Secret(namespace),

@@ -5,6 +5,6 @@ use crate::evidence::cert_manager::CertManager;
 #[derive(Default)]
 pub struct Target {
     pub cert_manager: CertManager,
-    /// Helm or Argo CD applies the install as one release or one sync.
+    /// The install is a HelmRelease or an Argo CD Application, so one refused object fails it all.
     pub is_one_release: bool,
 }

@@ -69,7 +69,7 @@ fn dns_names(cx: &Context, server: &Server) -> Option<Finding> {
     Some(finding(cx, place, &format!("{leaf} will not be good for {host}"), written, &host))
 }
 
-/// The markers in a Certificate or a ServiceMonitor for metrics.
+/// Finds `SERVICE_NAME` and its like in the Certificates and ServiceMonitors that are for metrics.
 fn others(cx: &Context) -> Vec<Finding> {
     let judge = |Marked { object, hosts, .. }: Marked| {
         let place = Place::value(object, hosts[0], "not filled in");

@@ -17,6 +17,7 @@ pub(super) struct Interceptor<'a> {
     pub entry: Webhook<'a>,
     /// `None` for a `url`.
     pub server: Option<&'a Server<'a>>,
+    has_templated_selector: bool,
     interceptions: Vec<Interception<'a>>,
 }
 
@@ -31,27 +32,30 @@ pub(super) fn all<'a>(cx: &'a Context<'a>) -> impl Iterator<Item = Interceptor<'
     });
     let webhook = move |(consumer, call, server): (_, &Call<'a>, Option<&'a Server<'a>>)| {
         let entry = call.admission()?;
+        let selectors = [entry.namespace_selector, entry.object_selector];
+        let has_templated_selector = selectors.iter().any(|it| is_templated(&yaml::flow(it)));
         let mut interceptions = cx.topology.interceptions(entry.node, server);
-        for request in interceptions.iter_mut().filter(|it| is_open(entry, it.namespace)) {
-            request.answer = Answer::Unknown;
+        for request in &mut interceptions {
+            if has_templated_selector || may_exclude(entry, request.namespace) {
+                request.answer = Answer::Unknown;
+            }
         }
-        Some(Interceptor { consumer, entry, server, interceptions })
+        Some(Interceptor { consumer, entry, server, has_templated_selector, interceptions })
     };
     served.chain(outside).filter_map(webhook)
 }
 
-/// Whether a name that is filled in later may be the very one that a selector of `webhook` excludes.
-fn is_open(webhook: Webhook, namespace: Option<&str>) -> bool {
-    let selectors = [webhook.namespace_selector, webhook.object_selector];
-    let is_unnamed = namespace.is_some_and(|name| name.is_empty() || is_templated(name));
-    selectors.iter().any(|selector| !selector.is_null() && is_templated(&yaml::flow(selector)))
-        || (is_unnamed && !webhook.namespace_selector.is_null())
+/// Whether `namespace` is filled in later, and so may be the very one that `webhook` excludes.
+fn may_exclude(webhook: Webhook, namespace: Option<&str>) -> bool {
+    namespace.is_some_and(|name| name.is_empty() || is_templated(name))
+        && !webhook.namespace_selector.is_null()
 }
 
 impl<'a> Interceptor<'a> {
     pub fn is_sure_to_get(&self, cx: &Context, request: &Request) -> bool {
         cx.topology.intercepts(self.entry.node, request) == Answer::Yes
-            && !is_open(self.entry, request.namespace)
+            && !self.has_templated_selector
+            && !may_exclude(self.entry, request.namespace)
     }
 
     pub fn fails_closed(&self) -> bool {

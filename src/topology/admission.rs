@@ -276,7 +276,7 @@ impl<'a> Probe<'_, 'a> {
             self.create_or_update(dependent, lease);
         }
         self.create_or_update(dependent, Request::create("", "endpoints", Some("kube-system")));
-        // The API server and the add-on managers write these as they start.
+        // A cluster cannot finish starting while writes to these resources are refused.
         for (group, resource) in [
             ("rbac.authorization.k8s.io", "clusterroles"),
             ("apiextensions.k8s.io", "customresourcedefinitions"),

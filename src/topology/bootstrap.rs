@@ -11,7 +11,6 @@ use super::purpose::{Assessment, Assessor, Missing, Purpose, Reach, Unexplained}
 use crate::diagnostic::{Conclusion, Evidence};
 use crate::evidence::effects::{Effect, SecretWrite, Step};
 use crate::evidence::{Facts, lexicon};
-use crate::k8s::pending::Pending;
 use crate::k8s::permissions::{Permissions, Request, WRITE};
 use crate::k8s::rbac::Account;
 use crate::k8s::{Answer, Consumer, Id, Kind, Object, Workload, secret};
@@ -382,9 +381,7 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
 
     /// Whether stage 1 of a cut-over has removed the Job or deployer that made this Secret.
     fn has_lost_maker(&self, endpoint: &Endpoint, name: &str) -> bool {
-        let mut stages =
-            self.facts.issuance.naming(&endpoint.host()).into_iter().filter_map(Pending::of);
-        stages.any(|pending| pending.had_bootstrap && pending.old_secret == Some(name))
+        self.facts.issuance.leaving(&endpoint.host(), name).any(|pending| pending.had_bootstrap)
     }
 
     /// What shows that nothing else makes the Secret, whose name may be built into the candidate.

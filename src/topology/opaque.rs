@@ -87,8 +87,8 @@ pub fn further_rights(facts: &Facts, workload: Workload) -> Vec<Evidence> {
     further.map(Evidence::grant).chain(absent).collect()
 }
 
-/// What speaks against `init`, one unknown program, only making the pair of `endpoint`'s server and
-/// publishing its CA.
+/// The signs that `init`, an init container whose program is unknown, does more than make the
+/// server's pair and publish its CA. It may be removed only if there are none.
 pub fn doubts_about_init<'a>(
     facts: &Facts<'a>,
     endpoint: &Endpoint<'a>,

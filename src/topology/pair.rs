@@ -14,7 +14,6 @@ use crate::evidence::effects::Effect;
 use crate::evidence::lexicon::{self, Purpose};
 use crate::evidence::pair_settings::{self, PairSetting};
 use crate::evidence::secrets::{Supplier, asks_service_ca};
-use crate::k8s::pending::Pending;
 use crate::k8s::secret::{self, Part};
 use crate::k8s::{Container, Mount, Object, SecretSource, Setting};
 use crate::path::{clean_path, parent_dir};
@@ -338,8 +337,7 @@ impl<'a> Locator<'_, 'a> {
             || endpoint.service.is_some_and(|service| asks_service_ca(service, name))
             || self.is_named_with_service(name)
             // Stage 1 of a cut-over removes the Job that showed this.
-            || (facts.issuance.naming(&host).into_iter().filter_map(Pending::of))
-                .any(|pending| pending.old_secret == Some(current))
+            || facts.issuance.leaving(&host, current).next().is_some()
     }
 
     /// Whether one workload is given both this Secret's name and the Service's.

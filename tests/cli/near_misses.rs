@@ -1,7 +1,7 @@
 //! What a general rule wires, with one fact changed so that it must not.
 
 use crate::install::*;
-use crate::run::{Run, declined, render, wired, wired_by_hint};
+use crate::run::{declined, render, wired, wired_by_hint};
 
 const COPIES: &str = include_str!("../../testdata/traps/init-copies-pair.yaml");
 const FETCHES: &str = include_str!("../../testdata/traps/inline-pair-read-through-api.yaml");
@@ -12,12 +12,11 @@ const CRD_GROUP: &str =
 
 /// Asserts that a trap is left once `from` becomes `to`, with a warning that has `reason`.
 #[track_caller]
-fn left(trap: &str, [from, to]: [&str; 2], reason: &str) -> Run {
+fn left(trap: &str, [from, to]: [&str; 2], reason: &str) {
     let install = trap.swap(from, to);
     let run = render(&install, "");
     assert_eq!(run.stdout, install, "{to}");
     run.says(&["left untouched", reason]);
-    run
 }
 
 #[test]

@@ -61,7 +61,8 @@ pub fn issue(wiring: &mut Wiring, leaves: &[Leaf], issuer: Option<&IssuerRef>) -
     Ok(Trust::InjectFrom(format!("{}/{}", first.namespace, ca.as_ref().unwrap_or(&first.name))))
 }
 
-/// Issues a Certificate for each of the recipe's `furtherSecrets`, modelled on the `spec` of `leaf`.
+/// Adds a Certificate for each of the `furtherSecrets` in the server's recipe. Each is a copy of
+/// `spec`, which is that of `leaf`, with a Secret and names of its own.
 fn issue_further(wiring: &mut Wiring, leaf: &Leaf, spec: &Node) -> Attempt {
     let Some(server) = leaf.servers.first() else { return Ok(()) };
     for further in server.further_secrets() {

@@ -75,7 +75,8 @@ fn objection(server: &Server, product: &Product) -> Option<String> {
 }
 
 /// Whether the new pair must go into the server's old Secret. One that an earlier run issued into
-/// another Secret stays there, since pods may be serving from it. During a cut-over they are not yet.
+/// another Secret stays there, since pods may be serving from it. That is not so during a cut-over,
+/// while the pods still serve from the old Secret.
 pub fn keeps_secret_name(server: &Server) -> bool {
     server.endpoint.recipe.is_some_and(|recipe| recipe.keeps_secret_name)
         && server.earlier.is_none_or(|leaf| {

@@ -20,6 +20,10 @@ fn leases(fields: &[&str]) -> Install {
     over(sound(), "coordination.k8s.io", "leases", fields)
 }
 
+fn crds(fields: &[&str]) -> Install {
+    over(sound(), "apiextensions.k8s.io", "customresourcedefinitions", fields)
+}
+
 fn excluding(namespace: &str) -> String {
     let expression =
         format!("key: kubernetes.io/metadata.name, operator: NotIn, values: ['{namespace}']");
@@ -124,9 +128,9 @@ pub(super) fn rules() -> Vec<Rule> {
                 warning("system pods", core("pods", &[])).fixed_with(scope()),
                 error("leases", leases(&[])).fixed_with(scope()),
                 error("nodes", core("nodes", &[])),
-warning("endpoints", core("endpoints", &[])).fixed_with(scope()),
-warning("CRDs", over(sound(), "apiextensions.k8s.io", "customresourcedefinitions", &[])),
-fine("CRDs, failing open", over(sound(), "apiextensions.k8s.io", "customresourcedefinitions", &[IGNORE])),
+                warning("endpoints", core("endpoints", &[])).fixed_with(scope()),
+                warning("CRDs", crds(&[])),
+                fine("CRDs, failing open", crds(&[IGNORE])),
                 warning("a long wait for pods", core("pods", &[IGNORE, "timeoutSeconds: 16"]))
                     .fixed_with(scope()),
                 warning("the default wait for leases", leases(&[IGNORE])).fixed_with(scope()),
