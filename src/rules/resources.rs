@@ -1,6 +1,7 @@
 //! An install's objects, by the API group and resource that a webhook's rules would name.
 
 use indexmap::IndexMap;
+use kube_core::{ApiResource, GroupVersionKind};
 
 use crate::k8s::{Install, Kind, Object};
 
@@ -33,12 +34,7 @@ impl<'a> ObjectsByGroup<'a> {
     }
 }
 
-/// The name of a kind's resource, as kubectl guesses it where it has no CRD.
+/// The likely name of a kind's resource, for a kind whose CRD is not in the input.
 fn plural(kind: &str) -> String {
-    let kind = kind.to_lowercase();
-    match kind.strip_suffix('y') {
-        Some(stem) => format!("{stem}ies"),
-        None if kind.ends_with('s') => format!("{kind}es"),
-        None => format!("{kind}s"),
-    }
+    ApiResource::from_gvk(&GroupVersionKind::gvk("", "", kind)).plural
 }

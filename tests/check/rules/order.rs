@@ -32,6 +32,10 @@ pub(super) fn rules() -> Vec<Rule> {
             [
                 info("a plain stream", with_loan()),
                 warning("one release", in_chart()),
+                warning(
+                    "a kind that ends in a vowel and y",
+                    in_chart().with("kind: Loan", "kind: Gateway").with("[loans]", "[gateways]"),
+                ),
                 error("the server's wave is later", with_loan().annotating("front-desk", &wave(1))),
                 fine("the object's wave is later", with_loan().annotating("first", &wave(1))),
                 fine("a hook", in_chart().annotating("first", "helm.sh/hook: post-install")),
