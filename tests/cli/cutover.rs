@@ -251,6 +251,12 @@ fn a_servers_own_ca_is_taken_over_when_the_user_says_that_it_has_one() {
     let [first, second] = [1, 2].map(|at| wired(&input, &format!("{}, cutover: {at}", with(true))));
     assert!(first.names("Certificate").is_empty() && first.stdout.contains("--external"));
     assert_eq!(second.stdout, adopted.stdout);
+
+    // Only the run that hands the CA's Secret to cert-manager asks for the label.
+    let label = "shop/hook-root is on the cluster, label it `controller.cert-manager.io/fao=true`";
+    let again = render(&adopted.stdout, &with(true));
+    let asks = [&unsaid, &first, &second, &adopted, &again].map(|run| run.stderr.contains(label));
+    assert_eq!(asks, [false, false, true, true, false]);
 }
 
 #[test]

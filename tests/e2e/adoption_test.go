@@ -11,6 +11,7 @@ import (
 	"certwire.dev/e2e/internal/cluster"
 	"certwire.dev/e2e/internal/manifest"
 	"certwire.dev/e2e/internal/pki"
+	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -79,12 +80,13 @@ func (o *ownCA) apply(input []byte, flags ...string) []byte {
 	return rendered
 }
 
+// makeSecrets also gives them the label that certwire asks for. Without it cert-manager now and then replaces the CA's key.
 func (o *ownCA) makeSecrets() {
 	o.CA = pki.NewRSACA("*.kyverno.svc")
 	o.Pair = o.CA.Issue(o.host())
 	for name, pair := range map[string]pki.Pair{"own-ca": o.CA, "own-pair": o.Pair} {
 		_, err := o.Client.CoreV1().Secrets(o.Namespace).Create(o.t.Context(), &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Name: name},
+			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{cmapi.PartOfCertManagerControllerLabelKey: "true"}},
 			Type:       corev1.SecretTypeTLS,
 			Data:       map[string][]byte{"tls.crt": pair.Cert, "tls.key": pair.Key},
 		}, metav1.CreateOptions{})

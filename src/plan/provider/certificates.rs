@@ -209,7 +209,10 @@ pub fn add_ca(
         "issuerRef": self_signed.to_json(),
     }});
     match adopted {
-        Some(own) => own_ca::adopt(own, certificate.entry("spec")),
+        Some(own) => {
+            own_ca::adopt(own, certificate.entry("spec"));
+            own_ca::ask_for_label(wiring, namespace, secret);
+        }
         None => policy::apply_to_ca(wiring.config, (stem, namespace), certificate.entry("spec")),
     }
     lifetime::cover(wiring.config, leaves, certificate.entry("spec"));

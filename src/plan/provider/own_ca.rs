@@ -33,6 +33,19 @@ pub fn adopt(own: MadeCa, spec: &mut Node) {
     spec.set("privateKey", key);
 }
 
+/// Asks for cert-manager's label on the CA's Secret before the first Certificate names it.
+///
+/// cert-manager would add the label itself, which moves the Secret from one of its caches to the
+/// other. For a moment it is in neither, and cert-manager may then make a new key in spite of
+/// `rotationPolicy: Never` (cert-manager/cert-manager#6494).
+pub fn ask_for_label(wiring: &mut Wiring, namespace: &str, secret: &str) {
+    let step = format!(
+        "if Secret {namespace}/{secret} is on the cluster, label it \
+         `controller.cert-manager.io/fao=true`, or cert-manager may replace its key"
+    );
+    wiring.report.advise("first", step);
+}
+
 /// Whether the type of key is known, for a CA that the user wants taken over.
 pub fn check(server: &Server) -> Attempt {
     let flag =
