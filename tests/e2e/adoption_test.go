@@ -80,13 +80,14 @@ func (o *ownCA) apply(input []byte, flags ...string) []byte {
 	return rendered
 }
 
-// makeSecrets also gives them the label that certwire asks for. Without it cert-manager now and then replaces the CA's key.
+// makeSecrets also labels the CA's Secret, as certwire asks. Without that label cert-manager now and then replaces the key.
 func (o *ownCA) makeSecrets() {
 	o.CA = pki.NewRSACA("*.kyverno.svc")
 	o.Pair = o.CA.Issue(o.host())
+	labels := map[string]map[string]string{"own-ca": {cmapi.PartOfCertManagerControllerLabelKey: "true"}}
 	for name, pair := range map[string]pki.Pair{"own-ca": o.CA, "own-pair": o.Pair} {
 		_, err := o.Client.CoreV1().Secrets(o.Namespace).Create(o.t.Context(), &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{cmapi.PartOfCertManagerControllerLabelKey: "true"}},
+			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: labels[name]},
 			Type:       corev1.SecretTypeTLS,
 			Data:       map[string][]byte{"tls.crt": pair.Cert, "tls.key": pair.Key},
 		}, metav1.CreateOptions{})
