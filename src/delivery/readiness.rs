@@ -31,7 +31,7 @@ pub struct Readiness {
     pub snapshot: Snapshot,
 }
 
-/// A warning or an error of `check`.
+/// A warning or an error that `certwire check` reports for a build.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Alarm {
     text: String,

@@ -73,7 +73,8 @@ impl CertManager {
         self.refusal_by(Program::Injector, kind, source)
     }
 
-    /// The last part's reason, if every part that runs `program` has one.
+    /// Why no Deployment of `program` would serve this `kind` and `source`. One that would is enough,
+    /// so this is `None` unless all refuse. Of several reasons, the last is given.
     fn refusal_by(&self, program: Program, kind: Kind, source: Source) -> Option<String> {
         let each = self.all(program).map(|part| part.refusal(kind, source));
         each.collect::<Option<Vec<_>>>()?.pop()

@@ -131,8 +131,12 @@ impl<'a> Object<'a> {
 
     /// Whether it is of a kind that [`Kind`] does not list.
     pub fn is_a(&self, group: &str, kind: &str) -> bool {
-        self.kind_name() == kind
-            && self.api_version().split_once('/').is_some_and(|it| it.0 == group)
+        self.kind_name() == kind && self.group_version().0 == group
+    }
+
+    /// The two halves of `apiVersion`. The core group's name is empty.
+    pub fn group_version(&self) -> (&'a str, &'a str) {
+        self.api_version().split_once('/').unwrap_or(("", self.api_version()))
     }
 
     pub fn metadata(&self) -> &'a Node {

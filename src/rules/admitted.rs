@@ -33,7 +33,7 @@ pub(super) fn by<'a>(
         {
             let is_admitted = |object: &&&Object| {
                 let namespace = is_namespaced.then_some(object.namespace);
-                let version = object.api_version().rsplit('/').next().unwrap_or_default();
+                let (_, version) = object.group_version();
                 let labels = Labels::of(object.labels());
                 let request = Request { operation, group, version, resource, namespace, labels };
                 is_wanted(object, namespace) && webhook.is_sure_to_get(cx, &request)

@@ -35,7 +35,8 @@ fn check(cx: &Context) -> Vec<Finding> {
 }
 
 /// Finds the Jobs whose script both makes a certificate and applies the webhook configuration.
-/// `check` misses those, since that configuration is no object of the input.
+/// That configuration exists only as text in the script, so the input shows no server for it, and
+/// the search by server above does not reach the Job.
 fn scripted(cx: &Context) -> Vec<Finding> {
     let known = cx.topology.servers.iter().flat_map(|server| &server.bootstraps);
     let known: HashSet<_> = known.map(|bootstrap| bootstrap.workload.id()).collect();

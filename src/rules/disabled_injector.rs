@@ -24,7 +24,8 @@ fn check(cx: &Context, consumer: &Consumer) -> Option<Finding> {
     let (object, (key, value)) = (consumer.object, consumer.injector()?);
     let namespace = value.text().split('/').next().filter(|name| !is_templated(name))?;
     let source = match key {
-        // For a live cluster, the rule `unusable-cert-manager` reports this fault.
+        // Objects from a live cluster are left to the rule `unusable-cert-manager`, so that a
+        // disabled cainjector is not reported twice.
         _ if object.is_live() => return None,
         INJECT_CA_FROM => Source::Certificate(namespace),
         INJECT_CA_FROM_SECRET => Source::Secret(namespace),

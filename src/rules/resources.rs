@@ -1,11 +1,12 @@
-//! An install's objects, by the API group and resource that a webhook's rules would name.
+//! Sorts an install's objects under the names that a webhook's `rules` use for them: a Deployment
+//! goes under the API group `apps` and the resource `deployments`.
 
 use indexmap::IndexMap;
 use kube_core::{ApiResource, GroupVersionKind};
 
 use crate::k8s::{Install, Kind, Object};
 
-/// By API group, and then by resource.
+/// The outer key is an API group, such as `apps`. The inner one is a resource, such as `deployments`.
 pub(super) struct ObjectsByGroup<'a>(pub IndexMap<&'a str, IndexMap<String, Resource<'a>>>);
 
 pub(super) struct Resource<'a> {
@@ -20,7 +21,7 @@ impl<'a> ObjectsByGroup<'a> {
             crds.map(|spec| ((spec["group"].text(), spec["names"]["kind"].text()), spec)).collect();
         let mut groups = IndexMap::<_, IndexMap<_, _>>::new();
         for object in install.objects().iter().filter(|it| !it.is_local_config() && !it.is_live()) {
-            let (group, _) = object.api_version().rsplit_once('/').unwrap_or_default();
+            let (group, _) = object.group_version();
             let (name, is_namespaced) = match crds.get(&(group, object.kind_name())) {
                 Some(crd) => {
                     (crd["names"]["plural"].text().into(), crd["scope"].text() != "Cluster")

@@ -1,4 +1,4 @@
-//! How many pods a workload keeps, with its autoscaler if it has one.
+//! The fewest pods that a workload runs: its autoscaler's minimum, or else its `replicas`.
 
 use super::context::Context;
 use crate::k8s::{Kind, Object, Workload};

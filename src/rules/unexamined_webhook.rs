@@ -70,8 +70,8 @@ fn sign(cx: &Context, workload: Workload, shares_rights: bool) -> Option<Place> 
     Some(Place::object(workload.object, label))
 }
 
-/// Whether a command or a mounted file of `workload` holds the manifest of a webhook configuration
-/// or of an APIService.
+/// Whether the manifest of a webhook configuration or an APIService is written out in a command
+/// of `workload`, or in a file that it mounts.
 pub(super) fn is_given_manifest(cx: &Context, workload: Workload) -> bool {
     let has_kind = |text: &str| {
         REGISTRATIONS.iter().any(|kind| {

@@ -276,7 +276,8 @@ impl<'a> Probe<'_, 'a> {
             self.create_or_update(dependent, lease);
         }
         self.create_or_update(dependent, Request::create("", "endpoints", Some("kube-system")));
-        // A cluster cannot finish starting while writes to these resources are refused.
+        // The API server, the kubelets and the add-ons write these resources as a cluster starts,
+        // which may be before the webhook's own pods run.
         for (group, resource) in [
             ("rbac.authorization.k8s.io", "clusterroles"),
             ("apiextensions.k8s.io", "customresourcedefinitions"),

@@ -379,7 +379,8 @@ impl<'f, 'a> BootstrapFinder<'f, 'a> {
             && may_write_consumers(facts, endpoint, facts.rbac.permissions(workload))
     }
 
-    /// Whether stage 1 of a cut-over has removed the Job or deployer that made this Secret.
+    /// Whether the workload that made the Secret `name` was removed by an earlier run, at
+    /// `cutover: 1`. That run recorded this on the server's Certificate.
     fn has_lost_maker(&self, endpoint: &Endpoint, name: &str) -> bool {
         self.facts.issuance.leaving(&endpoint.host(), name).any(|pending| pending.had_bootstrap)
     }

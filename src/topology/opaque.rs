@@ -115,7 +115,8 @@ pub fn doubts_about_init<'a>(
         (init.imports(Kind::Secret).next().is_some(), "it reads a Secret"),
         (facts.rbac.has_unseen_rights(workload), "its rights are not all in the input"),
         (permissions.intends_to_register(&["create"]), "it may register more than a CA"),
-        // They share an account, so its rights do not show which of the two publishes the CA.
+        // The init container and the server share a ServiceAccount. If the server knows the
+        // consumer's name, it may be the one that writes the `caBundle`.
         (
             endpoint.backend().is_some_and(is_told_consumer),
             "the server is given the name of its consumer too",

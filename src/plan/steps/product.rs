@@ -74,9 +74,10 @@ fn objection(server: &Server, product: &Product) -> Option<String> {
     product.objection().or(stuck)
 }
 
-/// Whether the new pair must go into the server's old Secret. One that an earlier run issued into
-/// another Secret stays there, since pods may be serving from it. That is not so during a cut-over,
-/// while the pods still serve from the old Secret.
+/// Whether the new pair must go into the server's old Secret, as its recipe asks.
+///
+/// If an earlier run has moved the pods to another Secret, the pair stays in that one. An
+/// unfinished cut-over has not moved them yet, so it still ends in the old Secret.
 pub fn keeps_secret_name(server: &Server) -> bool {
     server.endpoint.recipe.is_some_and(|recipe| recipe.keeps_secret_name)
         && server.earlier.is_none_or(|leaf| {
